@@ -1,0 +1,64 @@
+//! Proofs that an index is in range. Every load is checked unless one is found here, so neither
+//! hand-written IR nor a mistake in the library can read outside an array.
+
+use crate::ir::{Def, Function, Op, OpKind, ScalarOp, ValueId, Values};
+
+/// How many values one proof may look at.
+const PATIENCE: usize = 256;
+
+/// The condition and the value of the `require` that gives `value`.
+fn required(function: &Function, value: ValueId) -> Option<(ValueId, ValueId)> {
+    let op = function.producer(value)?;
+    matches!(op.kind, OpKind::Require(_)).then(|| (op.operands[0], op.operands[1]))
+}
+
+/// What `value` is, under the checks that it passed through.
+pub fn unchecked(function: &Function, value: ValueId) -> ValueId {
+    let layers = std::iter::successors(Some(value), |&value| Some(required(function, value)?.1));
+    layers.take(PATIENCE).last().unwrap_or(value)
+}
+
+/// Whether `value` equals one that `is_wanted`, and fails if that one does.
+pub fn implies_equal(
+    function: &Function,
+    value: ValueId,
+    is_wanted: impl Fn(ValueId) -> bool,
+) -> bool {
+    let mut equals = Values::from_slice(&[value]);
+    for next in 0..PATIENCE {
+        let Some(&value) = equals.get(next) else { break };
+        if is_wanted(value) {
+            return true;
+        }
+        match required(function, value) {
+            Some((ok, inner)) => match function.scalar_producer(ok) {
+                Some((ScalarOp::Eq, sides)) if sides.contains(&inner) => {
+                    equals.extend_from_slice(sides)
+                }
+                _ => equals.push(inner),
+            },
+            None => continue,
+        }
+    }
+    false
+}
+
+fn is_extent_of(function: &Function, value: ValueId, array: ValueId, axis: usize) -> bool {
+    let reads_it = |op: &Op| op.kind == OpKind::Extent(axis) && op.operands[0] == array;
+    function.producer(value).is_some_and(reads_it)
+        || function.known_extent(array, axis) == Some(value)
+}
+
+/// Whether the index of `load` on `axis` is in range whenever the load runs.
+pub fn index_is_proven(function: &Function, load: &Op, axis: usize) -> bool {
+    let (array, index) = (load.operands[0], load.operands[1 + axis]);
+    let bound = match (function.def(index), required(function, index)) {
+        (Def::Index { extent }, _) => extent,
+        (_, Some((ok, inner))) => match function.scalar_producer(ok) {
+            Some((ScalarOp::Within, &[tested, extent])) if tested == inner => extent,
+            _ => return false,
+        },
+        _ => return false,
+    };
+    implies_equal(function, bound, |value| is_extent_of(function, value, array, axis))
+}

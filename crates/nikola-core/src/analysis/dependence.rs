@@ -1,0 +1,117 @@
+//! Which values feed which. Read forwards it tells what varies and what a failure can reach;
+//! read backwards it tells what is live.
+
+use crate::ir::{Function, Op, OpKind, Sink, ValueId};
+
+pub struct Dependence {
+    /// From a value to one that it feeds.
+    edges: Vec<(ValueId, ValueId)>,
+    value_count: usize,
+}
+
+impl Dependence {
+    pub fn of(function: &Function) -> Self {
+        let edges = Vec::with_capacity(2 * function.op_count());
+        let mut graph = Self { edges, value_count: function.value_count() };
+        function.walk(Function::BODY, &mut |_, op| graph.add(function, op));
+        graph
+    }
+
+    fn feed(&mut self, sources: &[ValueId], targets: impl IntoIterator<Item = ValueId>) {
+        for target in targets {
+            self.edges.extend(sources.iter().map(|&source| (source, target)));
+        }
+    }
+
+    /// What decides whether and how often an operation's regions run feeds its results alone.
+    fn add(&mut self, function: &Function, op: &Op) {
+        let region = |number: usize| &function[op.regions[number]];
+        match op.kind {
+            OpKind::Scalar(_) | OpKind::Require(_) | OpKind::Extent(_) | OpKind::Load => {
+                self.feed(&op.operands, op.results());
+            }
+            OpKind::If => {
+                for (k, result) in op.results().enumerate() {
+                    self.feed(
+                        &[op.operands[0], region(0).yields[k], region(1).yields[k]],
+                        [result],
+                    );
+                }
+            }
+            OpKind::For => {
+                for (k, result) in op.results().enumerate() {
+                    let param = region(0).params[1 + k];
+                    self.feed(&[op.operands[1 + k], region(0).yields[k]], [param]);
+                    self.feed(&[op.operands[0], param], [result]);
+                }
+            }
+            OpKind::While => {
+                let (test, body) = (region(0), region(1));
+                for (k, result) in op.results().enumerate() {
+                    self.feed(&[op.operands[k], body.yields[k]], [test.params[k]]);
+                    self.feed(&[test.params[k]], [body.params[k], result]);
+                    self.feed(&test.yields, [result]);
+                }
+            }
+            OpKind::Sweep { .. } => {
+                self.feed(op.extents(), op.results());
+                for layout in op.sinks() {
+                    let values = &region(0).yields[layout.values];
+                    let results = layout.results.map(|number| op.result(number));
+                    match layout.sink {
+                        Sink::Store => self.feed(values, results),
+                        Sink::Reduce { fields } => {
+                            let (seeds, operator) =
+                                (&op.operands[layout.operands], region(layout.regions.start));
+                            // A field's result stands for the field as a whole.
+                            for (k, result) in results.enumerate() {
+                                self.feed(&[values[k], seeds[k], operator.yields[k]], [result]);
+                                self.feed(
+                                    &[result],
+                                    [operator.params[k], operator.params[fields + k]],
+                                );
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// For each value, whether it is one of `seeds` or is fed by one.
+    pub fn downstream_of(&self, seeds: impl IntoIterator<Item = ValueId>) -> Vec<bool> {
+        self.reach(seeds, |edge| edge)
+    }
+
+    /// For each value, whether it is one of `roots` or feeds one.
+    pub fn upstream_of(&self, roots: impl IntoIterator<Item = ValueId>) -> Vec<bool> {
+        self.reach(roots, |(source, target)| (target, source))
+    }
+
+    fn reach(
+        &self,
+        starts: impl IntoIterator<Item = ValueId>,
+        orient: impl Fn((ValueId, ValueId)) -> (ValueId, ValueId),
+    ) -> Vec<bool> {
+        // Each value's edges, as a list that is threaded through their numbers.
+        const END: u32 = u32::MAX;
+        let mut first = vec![END; self.value_count];
+        let link =
+            |(number, &edge)| std::mem::replace(&mut first[orient(edge).0.index()], number as u32);
+        let next: Vec<u32> = self.edges.iter().enumerate().map(link).collect();
+
+        let mut reached = vec![false; self.value_count];
+        let mut pending: Vec<_> = starts.into_iter().collect();
+        while let Some(value) = pending.pop() {
+            if std::mem::replace(&mut reached[value.index()], true) {
+                continue;
+            }
+            let mut edge = first[value.index()];
+            while edge != END {
+                pending.push(orient(self.edges[edge as usize]).1);
+                edge = next[edge as usize];
+            }
+        }
+        reached
+    }
+}

@@ -1,0 +1,43 @@
+//! Questions about a function that passes and back ends share.
+
+mod bounds;
+mod cost;
+mod dependence;
+
+pub use bounds::{implies_equal, index_is_proven, unchecked};
+pub use cost::{LOAD_COST, is_flat, op_cost, region_cost};
+pub use dependence::Dependence;
+
+use crate::ir::{Function, Op, OpKind};
+
+/// Whether `op` can fail though all that it uses is sound. What is in its regions does not count.
+pub fn can_fail(function: &Function, op: &Op) -> bool {
+    match op.kind {
+        OpKind::Scalar(scalar) => {
+            scalar.divides_ints(function.ty(op.operands[0]).scalar)
+                && function.as_constant(op.operands[1]).is_none_or(|divisor| divisor.is(0))
+        }
+        OpKind::Load => !(0..op.operands.len() - 1).all(|axis| index_is_proven(function, op, axis)),
+        OpKind::Require(_) | OpKind::Sweep { .. } => true,
+        OpKind::Extent(_) | OpKind::If | OpKind::For | OpKind::While => false,
+    }
+}
+
+/// Whether `op` is cheap and harmless to run where it would not have run.
+pub fn is_speculable(function: &Function, op: &Op) -> bool {
+    matches!(op.kind, OpKind::Scalar(_) | OpKind::Extent(_)) && !can_fail(function, op)
+}
+
+/// For each value, whether a failure can reach it.
+pub fn may_carry_failure(function: &Function) -> Vec<bool> {
+    let mut seeds = Vec::new();
+    function.walk(Function::BODY, &mut |_, op| {
+        if can_fail(function, op) {
+            seeds.extend(op.results());
+        }
+    });
+    if seeds.is_empty() {
+        return vec![false; function.value_count()];
+    }
+    Dependence::of(function).downstream_of(seeds)
+}

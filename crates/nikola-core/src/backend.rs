@@ -1,0 +1,96 @@
+//! What every target implements.
+
+use crate::ir::Function;
+use nikola_lang::host::{Argument, Results};
+use nikola_lang::table::Check;
+use nikola_lang::trace::SiteId;
+use nikola_lang::{Error, ErrorKind, Result};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::sync::{Arc, OnceLock};
+
+/// How much freedom the compiler has with floats.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Math {
+    /// The same bits on every target, at every thread count and vector width.
+    #[default]
+    Exact,
+    /// Multiplies and adds may be fused, divisions may use reciprocals, and reductions may be
+    /// regrouped. Every check stays.
+    Fast,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub math: Math,
+    /// Turns every optimisation off. Tests hold the passes to what this gives.
+    pub unoptimised: bool,
+    pub threads: Threads,
+}
+
+/// The threads that a device's programs share.
+#[derive(Clone, Debug, Default)]
+pub struct Threads {
+    /// Zero stands for rayon's current pool.
+    count: usize,
+    pool: Arc<OnceLock<Result<ThreadPool, String>>>,
+}
+
+impl Threads {
+    pub const MAX: usize = 1024;
+
+    pub fn new(count: usize) -> Self {
+        Self { count, pool: Arc::default() }
+    }
+
+    /// How many threads work on a call, the caller's among them.
+    pub fn count(&self) -> usize {
+        if self.count == 0 { rayon::current_num_threads() } else { self.count }
+    }
+
+    /// The pool of helpers, where these threads have their own. The first call starts it.
+    pub fn pool(&self) -> Result<Option<&ThreadPool>> {
+        if self.count > Self::MAX {
+            let message =
+                format!("{} threads were asked for; the limit is {}", self.count, Self::MAX);
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
+        if self.count <= 1 {
+            return Ok(None);
+        }
+        let pool = self.pool.get_or_init(|| {
+            let builder = ThreadPoolBuilder::new().num_threads(self.count - 1);
+            let named = builder.thread_name(|index| format!("nikola-{index}"));
+            named.build().map_err(|why| format!("cannot start {} threads: {why}", self.count))
+        });
+        pool.as_ref().map(Some).map_err(|why| Error::new(ErrorKind::Unavailable, why))
+    }
+}
+
+/// A program that is built, but not yet loaded.
+pub struct Artifact {
+    /// The IR after the passes.
+    pub function: Arc<Function>,
+    pub source: String,
+    pub explanation: String,
+    /// Machine code, in the target's own format.
+    pub code: Vec<u8>,
+    /// The meaning of each failure number in `code`.
+    pub checks: Vec<(Check, SiteId)>,
+}
+
+pub trait Backend: Send + Sync {
+    /// Optimises and translates a verified function. It needs no device.
+    fn build(&self, function: Function, options: &Options) -> Result<Artifact>;
+
+    /// # Safety
+    /// `artifact` came from this back end's `build`: loading it runs its code.
+    unsafe fn load(&self, artifact: &Artifact, options: &Options) -> Result<Box<dyn Executable>>;
+}
+
+pub trait Executable: Send + Sync {
+    /// # Safety
+    /// `arguments` match the function's parameters, and each array is readable for its shape.
+    /// `results` lists its results, and the storage offered there overlaps nothing else.
+    unsafe fn run(&self, arguments: &[Argument], results: &mut Results) -> Result<()>;
+}

@@ -1,0 +1,35 @@
+//! From a failure's numbers to the user's line.
+
+use super::{Check, Set, Site, SiteId};
+use nikola_lang::Error;
+
+/// A function's table of sites. Site 0 is the function as a whole.
+#[derive(Debug, Default)]
+pub struct Sites {
+    pub places: Vec<Site>,
+    /// The loads that feed a `select`, `&` or `|`, which their writer may have taken for a guard.
+    pub unguarded: Set<SiteId>,
+}
+
+/// A check that failed while a program ran.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub check: Check,
+    pub site: SiteId,
+    pub details: Vec<i64>,
+}
+
+impl Sites {
+    pub fn get(&self, site: SiteId) -> &Site {
+        &self.places[site.index()]
+    }
+
+    pub fn error(&self, failure: &Failure) -> Error {
+        let mut error = failure.check.error(&failure.details);
+        if matches!(failure.check, Check::Index { .. }) && self.unguarded.contains(&failure.site) {
+            let advice = "`select`, `&` and `|` evaluate both operands: guard a load with `cond`";
+            error = Error::new(error.kind(), format!("{}; {advice}", error.message()));
+        }
+        error.at(self.get(failure.site).clone())
+    }
+}

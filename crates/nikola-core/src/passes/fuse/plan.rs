@@ -1,0 +1,224 @@
+//! Which sweeps to inline: those that are only loaded from, and are either cheap, or have each
+//! element read at most once. So fusion never repeats costly work.
+
+use crate::analysis::{LOAD_COST, op_cost, unchecked};
+use crate::ir::{
+    Def, Function, MAX_DEPTH, Op, OpId, OpKind, RegionId, ScalarOp, Sink, Type, ValueId,
+};
+
+/// The most that an element may cost to be computed again at each load.
+const CHEAP: u64 = 4;
+
+/// For each operation, whether it is a sweep to inline.
+pub fn sweeps_to_inline(function: &Function) -> Vec<bool> {
+    if function.region_count() == 1 {
+        return Vec::new();
+    }
+    let mut planner = Planner {
+        function,
+        order: Vec::new(),
+        parents: vec![Function::BODY; function.op_count()],
+        owners: vec![None; function.region_count()],
+        heights: vec![0; function.region_count()],
+        loads: vec![Some(Vec::new()); function.op_count()],
+        costs: vec![0; function.value_count()],
+        fates: vec![Fate::Stored; function.op_count()],
+    };
+    planner.survey(Function::BODY);
+    let order = std::mem::take(&mut planner.order);
+    // Producers come before their readers. Cost flows one way, and the count of reads the other.
+    order.iter().for_each(|&sweep| planner.price(sweep));
+    order.iter().rev().for_each(|&sweep| planner.place(sweep));
+    planner.fates.iter().map(|fate| *fate != Fate::Stored).collect()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Fate<'f> {
+    Stored,
+    /// Computed again at each load.
+    Repeated,
+    Once(Place<'f>),
+}
+
+/// Where a body lands: in the image of which region, at which index, and how deeply nested.
+#[derive(Clone, Copy, PartialEq)]
+struct Place<'f> {
+    region: RegionId,
+    at: &'f [ValueId],
+    depth: usize,
+}
+
+struct Planner<'f> {
+    function: &'f Function,
+    /// The sweeps whose sinks all store, in program order.
+    order: Vec<OpId>,
+    parents: Vec<RegionId>,
+    owners: Vec<Option<OpId>>,
+    /// How many levels of regions lie inside each region.
+    heights: Vec<usize>,
+    /// The loads from each operation's results; `None` once these have any other use.
+    loads: Vec<Option<Vec<OpId>>>,
+    /// What each value in the body of a sweep costs, with its cheap producers inlined.
+    costs: Vec<u64>,
+    fates: Vec<Fate<'f>>,
+}
+
+impl<'f> Planner<'f> {
+    fn survey(&mut self, region: RegionId) {
+        let function = self.function;
+        for &id in &function[region].ops {
+            let op = &function[id];
+            self.parents[id.index()] = region;
+            if op.is_sweep() && op.sinks().all(|layout| layout.sink == Sink::Store) {
+                self.order.push(id);
+            }
+            op.operands.iter().for_each(|&operand| {
+                self.note_use(operand, (op.kind == OpKind::Load).then_some(id))
+            });
+            for &inner in &op.regions {
+                self.owners[inner.index()] = Some(id);
+                self.survey(inner);
+                self.heights[region.index()] =
+                    self.heights[region.index()].max(self.heights[inner.index()] + 1);
+            }
+        }
+        function[region].yields.iter().for_each(|&value| self.note_use(value, None));
+    }
+
+    fn note_use(&mut self, value: ValueId, load: Option<OpId>) {
+        if let (true, Def::Result(producer)) =
+            (self.function.ty(value).is_array(), self.function.def(value))
+        {
+            match (&mut self.loads[producer.index()], load) {
+                (Some(loads), Some(load)) => loads.push(load),
+                (loads, _) => *loads = None,
+            }
+        }
+    }
+
+    fn price(&mut self, sweep: OpId) {
+        let function = self.function;
+        let body_id = function[sweep].regions[0];
+        let body = &function[body_id];
+        if self.loads[sweep.index()].is_none() || self.heights[body_id.index()] > 0 {
+            return;
+        }
+        let cost_of = |planner: &Self, value: ValueId| match function.def(value) {
+            Def::Result(op) if planner.parents[op.index()] == body_id => {
+                planner.costs[value.index()]
+            }
+            _ => 0,
+        };
+        for op in body.ops.iter().map(|&id| &function[id]) {
+            let operands = op.operands.iter().map(|&operand| cost_of(self, operand));
+            self.costs[op.result(0).index()] = if is_index_arithmetic(function, op) {
+                operands.max().unwrap_or(0)
+            } else {
+                operands.fold(self.own_cost(op), u64::saturating_add)
+            };
+        }
+        let costs: Vec<_> = body.yields.iter().map(|&value| cost_of(self, value)).collect();
+        if costs.iter().all(|&cost| cost <= CHEAP) && body.ops.len() <= 16 * body.yields.len() {
+            self.fates[sweep.index()] = Fate::Repeated;
+            function[sweep]
+                .results()
+                .zip(costs)
+                .for_each(|(array, cost)| self.costs[array.index()] = cost);
+        }
+    }
+
+    fn own_cost(&self, op: &Op) -> u64 {
+        match (&op.kind, self.function.def(op.operands[0])) {
+            (OpKind::Load, Def::Result(producer))
+                if self.fates[producer.index()] == Fate::Repeated =>
+            {
+                self.costs[op.operands[0].index()].max(LOAD_COST)
+            }
+            _ => op_cost(self.function, op),
+        }
+    }
+
+    fn place(&mut self, sweep: OpId) {
+        let Some(loads) = &self.loads[sweep.index()] else { return };
+        let mut places = loads.iter().map(|&load| self.landing(load, self.parents[sweep.index()]));
+        let height = self.heights[self.function[sweep].regions[0].index()];
+        if let Some(Some(place)) = places.next()
+            && places.all(|other| other == Some(place))
+            && place.depth + height <= MAX_DEPTH
+        {
+            self.fates[sweep.index()] = Fate::Once(place);
+        }
+    }
+
+    /// Where `load` will be, if for each run of `home` it reads no element twice.
+    fn landing(&self, load: OpId, home: RegionId) -> Option<Place<'f>> {
+        let function = self.function;
+        let (region, at) = (self.parents[load.index()], &function[load].operands[1..]);
+        for (inner, owner) in self.enclosing(region).take_while(|&(inner, _)| inner != home) {
+            let op = &function[owner];
+            let indices = &function[inner].params[..op.extents().len()];
+            let visits_once = match op.kind {
+                OpKind::If => true,
+                OpKind::While => false,
+                _ if inner != op.regions[0] || self.fates[owner.index()] == Fate::Repeated => false,
+                _ => indices
+                    .iter()
+                    .all(|&index| at.iter().any(|&axis| self.follows(axis, index, inner))),
+            };
+            if !visits_once {
+                return None;
+            }
+        }
+        let mut depth = 0;
+        for (inner, owner) in self.enclosing(region) {
+            match self.fates[owner.index()] {
+                Fate::Once(place) if inner == region && at == &function[inner].params[..] => {
+                    return Some(place);
+                }
+                Fate::Once(place) => return Some(Place { region, at, depth: depth + place.depth }),
+                _ => depth += 1,
+            }
+        }
+        Some(Place { region, at, depth })
+    }
+
+    /// `region` and those around it, each with its owner, from the inside out.
+    fn enclosing(&self, region: RegionId) -> impl Iterator<Item = (RegionId, OpId)> {
+        let owned = |region: RegionId| Some((region, self.owners[region.index()]?));
+        std::iter::successors(owned(region), move |&(_, owner)| owned(self.parents[owner.index()]))
+    }
+
+    /// Whether `value` is `index`, give or take what is fixed during the loop `body`.
+    fn follows(&self, mut value: ValueId, index: ValueId, body: RegionId) -> bool {
+        let is_fixed = |value: ValueId| match self.function.def(value) {
+            Def::Constant(_) => true,
+            Def::Result(op) => {
+                self.enclosing(self.parents[op.index()]).all(|(inner, _)| inner != body)
+            }
+            // The parameters of an outer region are made before those of an inner one.
+            Def::Index { .. } | Def::Param => value < self.function[body].params[0],
+        };
+        for _ in 0..8 {
+            value = match self.function.scalar_producer(unchecked(self.function, value)) {
+                Some((ScalarOp::Add | ScalarOp::Sub, &[a, b])) if is_fixed(b) => a,
+                Some((ScalarOp::Add | ScalarOp::Sub, &[a, b])) if is_fixed(a) => b,
+                _ => break,
+            };
+        }
+        unchecked(self.function, value) == index
+    }
+}
+
+/// Work on indices, which lowering mostly folds into addresses, and which views consist of.
+fn is_index_arithmetic(function: &Function, op: &Op) -> bool {
+    use ScalarOp::{Add, Mul, Sub, Within};
+    let is_loaded =
+        |&value: &ValueId| function.producer(value).is_some_and(|op| op.kind == OpKind::Load);
+    match op.kind {
+        OpKind::Require(_) => true,
+        OpKind::Scalar(Add | Sub | Mul | Within) => {
+            function.ty(op.operands[0]) == Type::INDEX && !op.operands.iter().any(is_loaded)
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,98 @@
+//! The passes, each from IR to IR, and the order that they run in.
+//!
+//! No pass may lose a failure that a result depends on, or make one where the program had none.
+
+mod contract;
+mod dead_code;
+mod expand;
+mod fuse;
+mod hoist;
+mod merge;
+mod simplify;
+
+use crate::backend::{Math, Options};
+use crate::ir::{Function, verify};
+use nikola_lang::{Error, ErrorKind, Result};
+use simplify::{Rules, simplify};
+
+#[derive(Clone, Copy)]
+pub struct Pass {
+    pub name: &'static str,
+    /// Gives `None` when it finds nothing to do.
+    run: fn(&Function) -> Option<Function>,
+}
+
+macro_rules! passes {
+    ($($constant:ident $name:literal $run:expr;)*) => {
+        $(pub const $constant: Pass = Pass { name: $name, run: $run };)*
+        pub const ALL: &[Pass] = &[$($constant),*];
+    };
+}
+
+passes! {
+    FOLD "fold" |function| Some(simplify(function, Rules { fold: true, ..Rules::NONE }));
+    CSE "cse" |function| Some(simplify(function, Rules { share: true, ..Rules::NONE }));
+    PEEPHOLE "peephole" |function| Some(simplify(function, Rules { peephole: true, ..Rules::NONE }));
+    SIMPLIFY "simplify" |function| Some(simplify(function, Rules::ALL));
+    DEAD_CODE "dce" dead_code::remove_dead_code;
+    FUSE "fuse" fuse::fuse;
+    MERGE "merge" merge::merge;
+    HOIST "hoist" hoist::hoist;
+    CONTRACT "contract" contract::contract;
+    EXPAND "expand" expand::expand;
+}
+
+impl Pass {
+    pub fn named(name: &str) -> Option<Self> {
+        ALL.iter().copied().find(|pass| pass.name == name)
+    }
+
+    /// Runs it in place, verifies what it made, and says whether it made anything.
+    pub fn apply(self, function: &mut Function) -> Result<bool> {
+        let Some(rewritten) = (self.run)(function) else { return Ok(false) };
+        verify(&rewritten).map_err(|why| {
+            Error::new(
+                ErrorKind::Internal,
+                format!("a bug in nikola: after `{}`, {why}", self.name),
+            )
+        })?;
+        *function = rewritten;
+        Ok(true)
+    }
+}
+
+/// Runs each of `passes`, and tidies up after those that did something.
+fn run_and_tidy(function: &mut Function, passes: &[Pass]) -> Result<()> {
+    for pass in passes {
+        if pass.apply(function)? {
+            tidy(function)?;
+        }
+    }
+    Ok(())
+}
+
+fn tidy(function: &mut Function) -> Result<()> {
+    [SIMPLIFY, DEAD_CODE].iter().try_for_each(|pass| pass.apply(function).map(drop))
+}
+
+/// Improves a function for any target. Math functions keep their names.
+pub fn optimise(mut function: Function, options: &Options) -> Result<Function> {
+    if !options.unoptimised {
+        tidy(&mut function)?;
+        run_and_tidy(&mut function, &[FUSE, HOIST, MERGE])?;
+        // This comes before `EXPAND`: the math functions rely on each rounding as it is written.
+        if options.math == Math::Fast {
+            run_and_tidy(&mut function, &[CONTRACT])?;
+        }
+    }
+    Ok(function)
+}
+
+/// Replaces the math functions by their definitions, which leaves only what back ends implement.
+pub fn expand(mut function: Function, options: &Options) -> Result<Function> {
+    if EXPAND.apply(&mut function)? && !options.unoptimised {
+        tidy(&mut function)?;
+        run_and_tidy(&mut function, &[HOIST])?;
+    }
+    Ok(function)
+}

@@ -1,0 +1,19 @@
+//! Host data on its way into and out of a call. A back end sees only flat columns of scalars.
+
+mod buffer;
+mod column;
+mod flat;
+mod input;
+#[cfg(feature = "ndarray_0_17")]
+mod ndarray;
+mod output;
+mod returns;
+mod tensor;
+
+pub use buffer::Buffer;
+pub use column::{Column, advise_huge_pages, read_word, write_word};
+pub use flat::{Argument, Arguments, Outcome, Results, Shape};
+pub use input::Input;
+pub use output::Output;
+pub use returns::Returns;
+pub use tensor::Tensor;

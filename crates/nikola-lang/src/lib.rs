@@ -1,0 +1,30 @@
+//! The language of nikola. Use it through the `nikola` crate, which re-exports what is public.
+//!
+//! This crate needs `std` alone, and knows no target and no back end. From the bottom up:
+//!
+//! - `table`: the scalar types and the operations, each declared once with its meaning.
+//! - `trace`: the hash-consed graph that running a user's function records.
+//! - `library`: the language itself, written on untyped values.
+//! - `staged`: [`Exp`], the thin typed layer that users write against.
+//! - `host`: how host data enters and leaves a call.
+
+mod error;
+#[doc(hidden)]
+pub mod host;
+#[doc(hidden)]
+pub mod library;
+#[doc(hidden)]
+pub mod staged;
+#[doc(hidden)]
+pub mod table;
+#[doc(hidden)]
+pub mod trace;
+
+pub use error::{Error, ErrorKind, Result};
+pub use host::{Buffer, Input, Output, Returns, Tensor};
+pub use staged::public::*;
+
+/// Every source file of this crate, as its path from the crate's root and its text.
+#[cfg(source_gathered)]
+#[doc(hidden)]
+pub static SOURCE: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/source.rs"));

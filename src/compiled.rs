@@ -1,0 +1,130 @@
+//! A compiled program, and the ways to call it.
+
+use crate::device::at_caller;
+use crate::{Input, Output, Result, Returns, Target};
+use nikola_core::backend::{Backend, Executable, Options};
+use nikola_core::ir::Function;
+use nikola_lang::host::{Arguments, Results};
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+/// A program that is ready to run on target `B`.
+///
+/// `Sig` is its signature as a function pointer, such as `fn(f32, Array<f32, 1>) -> Array<f32, 1>`.
+/// It can be cloned cheaply, and called from many threads at once. A call that fails leaves its
+/// inputs unchanged and the program usable.
+pub struct Compiled<B, Sig> {
+    program: Arc<Loaded>,
+    types: PhantomData<fn() -> (B, Sig)>,
+}
+
+struct Loaded {
+    executable: Box<dyn Executable>,
+    source: String,
+    explanation: String,
+}
+
+impl Loaded {
+    fn new(backend: &dyn Backend, function: Function, options: &Options) -> Result<Self> {
+        let artifact = backend.build(function, options)?;
+        // SAFETY: this back end has just built the artifact.
+        let executable = unsafe { backend.load(&artifact, options) }?;
+        Ok(Self { executable, source: artifact.source, explanation: artifact.explanation })
+    }
+}
+
+impl<B: Target, Sig> Compiled<B, Sig> {
+    /// `function` must have the signature `Sig`.
+    pub(crate) fn new(
+        backend: &dyn Backend,
+        function: Function,
+        options: &Options,
+    ) -> Result<Self> {
+        Ok(Self { program: Arc::new(Loaded::new(backend, function, options)?), types: PhantomData })
+    }
+
+    /// How it runs, for people to read: its kernels, what was fused into each and from which lines,
+    /// their vectors and threads, and the temporary arrays. The wording may change.
+    pub fn explain(&self) -> String {
+        self.program.explanation.clone()
+    }
+
+    /// The generated code: C for [`Cpu`](crate::Cpu), and IR text for [`Interp`](crate::Interp).
+    pub fn source(&self) -> &str {
+        &self.program.source
+    }
+
+    fn run(&self, arguments: &Arguments, results: &mut Results) -> Result<()> {
+        // SAFETY: `Input` and `Output` lay values out as `Sig` does, and their borrows keep every
+        // array alive, and keep the outputs apart from all else.
+        unsafe { self.program.executable.run(arguments.as_slice(), results) }
+    }
+}
+
+impl<B, Sig> Clone for Compiled<B, Sig> {
+    fn clone(&self) -> Self {
+        Self { program: self.program.clone(), types: PhantomData }
+    }
+}
+
+impl<B, Sig> fmt::Debug for Compiled<B, Sig> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Compiled<{}>", std::any::type_name::<Sig>())
+    }
+}
+
+macro_rules! calls {
+    ($($A:ident $a:ident)*) => {
+        #[allow(clippy::too_many_arguments, reason = "a program has up to 12")]
+        impl<B: Target, O: Returns<B>, $($A),*> Compiled<B, fn($($A),*) -> O> {
+            /// Runs it, and gives its results on the host.
+            #[track_caller]
+            pub fn call(&self, $($a: impl Input<B, $A>),*) -> Result<O::Host> {
+                at_caller(|| O::host(&mut self.run_fresh($($a),*)?))
+            }
+
+            /// Runs it, and leaves its array results on the target.
+            #[track_caller]
+            pub fn call_resident(&self, $($a: impl Input<B, $A>),*) -> Result<O::Resident> {
+                at_caller(|| Ok(O::resident(&mut self.run_fresh($($a),*)?)))
+            }
+
+            /// Runs it, writes its results to `out`, and gives their shapes. After an error, what
+            /// `out` holds is unspecified.
+            #[track_caller]
+            pub fn call_into(&self, $($a: impl Input<B, $A>,)* mut out: impl Output<B, O>) -> Result<O::Shape> {
+                at_caller(|| {
+                    let mut results = Results::default();
+                    out.offer(&mut results)?;
+                    self.run_with($($a,)* &mut results)?;
+                    out.receive(&mut results)?;
+                    results.rewind();
+                    Ok(O::shape(&mut results))
+                })
+            }
+
+            fn run_fresh(&self, $($a: impl Input<B, $A>),*) -> Result<Results> {
+                let mut results = Results::default();
+                results.expect(O::VALUES);
+                self.run_with($($a,)* &mut results)?;
+                Ok(results)
+            }
+
+            fn run_with(&self, $($a: impl Input<B, $A>,)* results: &mut Results) -> Result<()> {
+                let arguments = &mut Arguments::default();
+                $($a.lend(arguments)?;)*
+                self.run(arguments, results)
+            }
+        }
+    };
+}
+
+macro_rules! each_arity {
+    ([$($done:tt)*]) => { calls!($($done)*); };
+    ([$($done:tt)*] $A:ident $a:ident $($rest:tt)*) => {
+        calls!($($done)*);
+        each_arity!([$($done)* $A $a] $($rest)*);
+    };
+}
+each_arity!([] A0 a0 A1 a1 A2 a2 A3 a3 A4 a4 A5 a5 A6 a6 A7 a7 A8 a8 A9 a9 A10 a10 A11 a11);

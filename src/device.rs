@@ -1,0 +1,91 @@
+//! The handle that compiles programs for a target.
+
+use crate::{Array, Buffer, Compiled, Cpu, Elem, Input, Math, Program, Result, Target};
+use nikola_core::backend::{Backend, Options, Threads};
+use nikola_core::reify::reify;
+use std::fmt;
+use std::marker::PhantomData;
+use std::panic::Location;
+use std::sync::Arc;
+
+/// A target that is ready to compile and run programs, with its settings.
+///
+/// [`Cpu::new`] and its like make one. Clones share their threads.
+#[derive(Clone)]
+pub struct Device<B> {
+    backend: Arc<dyn Backend>,
+    options: Options,
+    target: PhantomData<B>,
+}
+
+/// Runs `call`, and places any error that has no line yet at the user's.
+#[track_caller]
+pub(crate) fn at_caller<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
+    let caller = Location::caller();
+    call().map_err(|error| error.at(caller))
+}
+
+impl<B: Target> Device<B> {
+    #[doc(hidden)]
+    pub fn new(backend: impl Backend + 'static) -> Self {
+        Self { backend: Arc::new(backend), options: Options::default(), target: PhantomData }
+    }
+
+    /// Sets the math mode of the programs that it compiles from now on.
+    #[must_use]
+    pub fn with_math(mut self, math: Math) -> Self {
+        self.options.math = math;
+        self
+    }
+
+    /// Turns every pass off, for tests of the passes.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn unoptimised(mut self) -> Self {
+        self.options.unoptimised = true;
+        self
+    }
+
+    /// Runs `program` once, to trace it, and compiles what it did. Array sizes are run-time values,
+    /// so one compiled program serves them all.
+    ///
+    /// # Panics
+    /// If `program` does. That leaves the device and the thread fit for the next one.
+    #[track_caller]
+    pub fn compile<Args, P: Program<B, Args>>(&self, program: P) -> Result<Compiled<B, P::Sig>> {
+        let site = Location::caller().into();
+        at_caller(|| Compiled::new(&*self.backend, reify(&program.trace(site)?), &self.options))
+    }
+
+    /// A resident array of zeros.
+    #[track_caller]
+    pub fn zeros<T: Elem, const R: usize>(&self, shape: [usize; R]) -> Result<Buffer<B, T, R>> {
+        at_caller(|| Buffer::zeros(shape))
+    }
+
+    /// A resident copy of `data`.
+    #[track_caller]
+    pub fn upload<T: Elem, const R: usize>(
+        &self,
+        data: impl Input<B, Array<T, R>>,
+    ) -> Result<Buffer<B, T, R>> {
+        at_caller(|| Buffer::upload(data))
+    }
+}
+
+impl Device<Cpu> {
+    /// Runs programs on `threads` threads, the caller's among them, in place of rayon's current
+    /// pool. Zero goes back to that pool; `compile` refuses more than 1,024. In
+    /// [`Math::Exact`], results do not depend on it.
+    #[must_use]
+    pub fn with_threads(mut self, threads: usize) -> Self {
+        self.options.threads = Threads::new(threads);
+        self
+    }
+}
+
+impl<B> fmt::Debug for Device<B> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Device").field("math", &self.options.math).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,32 @@
+#![doc = include_str!("../README.md")]
+
+mod compiled;
+mod device;
+mod targets;
+
+pub use compiled::Compiled;
+pub use device::Device;
+pub use nikola_core::Math;
+pub use nikola_lang::staged::public::*;
+pub use nikola_lang::{Buffer, Error, ErrorKind, Input, Output, Result, Returns, Tensor};
+#[cfg(feature = "macros")]
+pub use nikola_macros::Elem;
+pub use targets::*;
+
+/// What nearly every program needs: `use nikola::prelude::*`.
+pub mod prelude {
+    pub use crate::{
+        Array, Compiled, Cpu, Cuda, Device, Elem, Exp, Float, Fpga, Int, Interp, Ix, Math, Matrix,
+        Num, Scalar, Target, Tensor, Val, Vector, cond, for_loop, generate, iota, lit, while_loop,
+        zip,
+    };
+}
+
+/// The door for `#[derive(Elem)]`. It is no part of the interface.
+#[doc(hidden)]
+pub mod __private {
+    pub use nikola_lang::host::{Arguments, Results};
+    pub use nikola_lang::staged::{Values, stage_host};
+    pub use nikola_lang::table::{ScalarType, Type};
+    pub use nikola_lang::trace::{Traced, Value};
+}
