@@ -11,5 +11,9 @@ impl<B: Target, T: Lanes> Exp<B, T> {
     unary! { Float -> T:
         /// `e` to this power, within 1 ulp.
         exp = |x| Value::math(MathFunction::Exp, &[x]);
+        /// The natural logarithm, within 1 ulp.
+        ln = |x| Value::math(MathFunction::Ln, &[x]);
+        /// The error function, within 2 ulp.
+        erf = |x| Value::math(MathFunction::Erf, &[x]);
     }
 }

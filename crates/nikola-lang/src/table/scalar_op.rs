@@ -189,4 +189,6 @@ macro_rules! math_functions {
 
 math_functions! {
     Exp "exp" 1;
+    Ln "ln" 1;
+    Erf "erf" 1;
 }
