@@ -1,0 +1,68 @@
+//! Keeps the other tests from going hollow.
+
+use crate::program::{Program, Scale};
+use crate::{productions, verdicts};
+use nikola_core::ir::{Function, MathFunction, Op, OpKind, ScalarOp, ScalarType, Sink};
+use std::collections::BTreeSet;
+
+/// The names that [`kinds`] gives to what is not a scalar operation.
+const KINDS: &[&str] =
+    &["cast", "bitcast", "require", "extent", "load", "if", "for", "while", "store", "reduce"];
+
+/// Its matches have no wildcard, so that a new operation cannot be left out of [`KINDS`] unseen.
+fn kinds(op: &Op) -> Vec<&'static str> {
+    use OpKind::{Extent, For, If, Load, Require, Scalar, Sweep, While};
+    let sink = |sink: &Sink| match sink {
+        Sink::Store => "store",
+        Sink::Reduce { .. } => "reduce",
+    };
+    match &op.kind {
+        Scalar(_) | Require(_) | Extent(_) | Load | If | For | While => vec![op.kind.name()],
+        Sweep { sinks, .. } => sinks.iter().map(sink).collect(),
+    }
+}
+
+fn programs(count: u64) -> impl Iterator<Item = Program> {
+    (0..count).map(|seed| Program::new(seed, Scale::TINY, &BTreeSet::new()))
+}
+
+#[test]
+fn every_production_operation_and_type_is_generated() {
+    let mut seen = BTreeSet::new();
+    for Program { function, steps, .. } in programs(1500) {
+        seen.extend(steps.iter().map(|(_, name)| format!("production {name}")));
+        function.walk(Function::BODY, &mut |_, op| {
+            seen.extend(kinds(op).into_iter().map(String::from));
+            seen.extend(op.results().map(|result| function.ty(result).to_string()));
+        });
+    }
+    let scalars = ScalarOp::PLAIN.iter().map(|op| op.name());
+    let math = MathFunction::ALL.iter().map(|function| function.name());
+    let wanted = (scalars.chain(math).chain(KINDS.iter().copied()).map(String::from))
+        .chain(productions::all().map(|production| format!("production {}", production.name)))
+        .chain(ScalarType::ALL.iter().flat_map(|ty| [format!("{ty}"), format!("{ty}[]")]));
+    let missing: Vec<_> = wanted.filter(|name| !seen.contains(name)).collect();
+    assert!(missing.is_empty(), "never generated: {missing:?}");
+}
+
+#[test]
+fn most_runs_succeed_with_varied_results_and_some_fail_in_each_way() {
+    let verdicts: Vec<_> = programs(400).flat_map(|program| verdicts(&program)).collect();
+    let share = |holds: &dyn Fn(&crate::Verdict) -> bool| {
+        100 * verdicts.iter().filter(|verdict| holds(verdict)).count() / verdicts.len()
+    };
+    let clean = share(&|verdict| verdict.outcome.is_ok() && !verdict.saw_failure);
+    let varied = share(&|verdict| {
+        let mut results = verdict.outcome.iter().flatten();
+        results.any(|data| data.words.iter().collect::<BTreeSet<_>>().len() > 2)
+    });
+    let failed = share(&|verdict| verdict.outcome.is_err());
+    println!("of 100 runs, {clean} are clean, {varied} give varied elements, and {failed} fail");
+    assert!(clean >= 60 && varied >= 25 && failed >= 5);
+
+    use nikola::ErrorKind::{DivisionByZero, Index, Shape, Size};
+    let errors = || verdicts.iter().filter_map(|verdict| verdict.outcome.as_ref().err());
+    for kind in [Index, DivisionByZero, Shape, Size] {
+        assert!(errors().any(|error| error.kind() == kind), "no run fails with {kind:?}");
+    }
+}

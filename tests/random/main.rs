@@ -1,0 +1,129 @@
+//! Random programs must mean the same on every target, with the passes on or off.
+//!
+//! `NIKOLA_SEED=n` runs one seed alone, and shrinks it if it fails. `NIKOLA_SEEDS=n` sets how many
+//! each test tries. `productions` has the grammar.
+
+mod campaign;
+#[path = "../common/mod.rs"]
+mod common;
+mod coverage;
+mod inputs;
+mod maker;
+mod productions;
+mod program;
+
+use campaign::campaign;
+use common::engine::{Engine, THREADS, Verdict};
+use nikola_core::backend::{Options, Threads};
+use nikola_core::ir::{Function, verify};
+use nikola_core::{passes, text};
+use program::{Program, Scale};
+
+fn verdicts(program: &Program) -> Vec<Verdict> {
+    program.inputs.iter().map(|inputs| Verdict::of(&program.function, inputs)).collect()
+}
+
+/// Holds `function`, which stands for `program`, to the verdict on each of its inputs.
+fn agrees(
+    engine: &Engine,
+    threads: &[Threads],
+    function: &Function,
+    program: &Program,
+    verdicts: &[Verdict],
+) -> Result<(), String> {
+    let refused = |error| format!("{} cannot compile it: {error}", engine.name);
+    let built = engine.build(function).map_err(refused)?;
+    for threads in threads {
+        let loaded = built.load(threads).map_err(refused)?;
+        for (inputs, verdict) in program.inputs.iter().zip(verdicts) {
+            if let Some(objection) = verdict.objection(&loaded.run(inputs)) {
+                return Err(format!(
+                    "on {}, with {} thread(s), {objection}\ninputs: {inputs:#?}\nafter the passes:\n{}",
+                    engine.name,
+                    threads.count(),
+                    text::print_without_sites(&built.artifact.function),
+                ));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn on_interpreter(_: u64, program: &Program) -> Result<(), String> {
+    agrees(&Engine::interpreter(), &THREADS[..1], &program.function, program, &verdicts(program))
+}
+
+/// Each seed has one width, and every fifth has the passes off.
+fn on_cpu(seed: u64, program: &Program) -> Result<(), String> {
+    let (cpus, verdicts) = (Engine::cpus(), verdicts(program));
+    let cpu = cpus[fastrand::Rng::with_seed(!seed).usize(..cpus.len())].clone();
+    let cpu = if seed % 5 == 4 { cpu.unoptimised() } else { cpu };
+    agrees(&cpu, &*THREADS, &program.function, program, &verdicts)
+}
+
+#[test]
+fn the_passes_keep_the_meaning() {
+    campaign(0, 1500, Scale::TINY, on_interpreter);
+}
+
+#[test]
+fn the_passes_keep_the_meaning_of_deep_nests() {
+    campaign(1_000_000, 100, Scale::VECTORS, on_interpreter);
+}
+
+/// The pipeline always runs them in one order, which could hide a fault from the tests above.
+#[test]
+fn the_passes_keep_the_meaning_in_any_order() {
+    campaign(2_000_000, 500, Scale::TINY, |seed, program| {
+        let exact = || passes::ALL.iter().filter(|pass| pass.name != passes::CONTRACT.name);
+        let (mut rng, mut function) = (fastrand::Rng::with_seed(!seed), program.function.clone());
+        let mut engine = Engine::interpreter().unoptimised();
+        for _ in 0..rng.usize(1..6) {
+            let pass = exact().nth(rng.usize(..exact().count())).unwrap();
+            engine.name += &format!(", after `{}`", pass.name);
+            pass.apply(&mut function).map_err(|error| format!("{}: {error}", engine.name))?;
+        }
+        agrees(&engine, &THREADS[..1], &function, program, &verdicts(program))
+    });
+}
+
+#[test]
+fn the_text_parses_back_to_the_same_program() {
+    campaign(3_000_000, 300, Scale::TINY, |_, program| {
+        verify(&program.function)?;
+        let optimised = passes::optimise(program.function.clone(), &Options::default());
+        let verdicts = verdicts(program);
+        for function in [&program.function, &optimised.map_err(|error| error.to_string())?] {
+            let printed = text::print(function);
+            let parsed =
+                text::parse(&printed, "printed.nk").map_err(|why| format!("{why}\n{printed}"))?;
+            let again = text::print(&parsed);
+            if let Some((was, is)) = printed.lines().zip(again.lines()).find(|(a, b)| a != b) {
+                return Err(format!("`{was}` comes back as `{is}`"));
+            }
+            agrees(
+                &Engine::interpreter().unoptimised(),
+                &THREADS[..1],
+                &parsed,
+                program,
+                &verdicts,
+            )?;
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn the_cpu_agrees_around_each_vector() {
+    campaign(4_000_000, 100, Scale::VECTORS, on_cpu);
+}
+
+#[test]
+fn the_cpu_agrees_around_each_group() {
+    campaign(5_000_000, 40, Scale::GROUPS, on_cpu);
+}
+
+#[test]
+fn the_cpu_agrees_across_threads() {
+    campaign(6_000_000, 16, Scale::TASKS, on_cpu);
+}

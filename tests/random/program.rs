@@ -1,0 +1,85 @@
+//! A whole random program, with the inputs to try it on.
+
+use crate::common::data::Data;
+use crate::common::engine::trace;
+use crate::inputs::{Param, random_inputs};
+use crate::maker::{Made, Maker, Setting, Want};
+use fastrand::Rng;
+use nikola_core::ir::Function;
+use nikola_lang::table::{ScalarType, Type};
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+pub struct Program {
+    pub function: Function,
+    pub inputs: Vec<Vec<Data>>,
+    /// The key and the production of each step that made it, parents first.
+    pub steps: Vec<(u64, &'static str)>,
+}
+
+/// How large a program and its inputs are.
+#[derive(Clone, Copy)]
+pub struct Scale {
+    /// The most elements in an input.
+    room: usize,
+    /// The most times that one operation runs.
+    allowance: usize,
+    fuel: usize,
+    runs: usize,
+}
+
+impl Scale {
+    /// Quick to interpret.
+    pub const TINY: Self = Self { room: 9, allowance: 200, fuel: 30, runs: 3 };
+    /// Around each width of vector, with room for deep nests.
+    pub const VECTORS: Self = Self { room: 130, allowance: 3000, fuel: 30, runs: 6 };
+    /// Around each strip and group of vectors.
+    pub const GROUPS: Self = Self { room: 4100, allowance: 17_000, fuel: 16, runs: 4 };
+    /// Enough for several threads.
+    pub const TASKS: Self = Self { room: 132_000, allowance: 264_000, fuel: 8, runs: 2 };
+}
+
+fn random_params(rng: &mut Rng, palette: &[ScalarType], room: usize) -> Vec<Param> {
+    let high_rank = [2, 2, 2, 3][rng.usize(..4)];
+    // The count, rank and room of each family.
+    let families = [(3, 0, 1), (3, 1, room), (1, 1, room.min(18)), (2, high_rank, room)];
+    let mut params = Vec::new();
+    for (family, (count, rank, room)) in (0..).zip(families) {
+        for _ in 0..count {
+            let ty = Type::new(palette[rng.usize(..palette.len())], rank);
+            params.push(Param { ty, room, family });
+        }
+    }
+    params
+}
+
+impl Program {
+    /// The program of `seed`, less the steps that are `pruned`.
+    pub fn new(seed: u64, scale: Scale, pruned: &BTreeSet<u64>) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let palette: Vec<_> =
+            (0..rng.usize(1..5)).map(|_| rng.choice(ScalarType::ALL).unwrap()).collect();
+        let params = random_params(&mut rng, &palette, scale.room);
+        let inputs = (0..scale.runs).map(|_| random_inputs(&mut rng, &params)).collect();
+        let (is_reckless, fuel) = (rng.u8(..5) < 2, rng.usize(scale.fuel / 4..=scale.fuel));
+        let setting =
+            Setting { palette, is_reckless, pruned: pruned.clone(), steps: <_>::default() };
+        let setting = Rc::new(setting);
+        let mut maker = Maker::new(rng, setting.clone(), fuel, scale.allowance);
+
+        let types: Vec<_> = params.iter().map(|param| param.ty).collect();
+        let function = trace(&types, |values| {
+            for (&value, &Param { room, family, .. }) in values.iter().zip(&params) {
+                maker.learn(Made { value, room, family });
+            }
+            let count = maker.rng.usize(1..5);
+            let result = |_| {
+                let rank = if maker.chance(30) { 0 } else { maker.any_rank() };
+                let want = Want { ty: Type::new(maker.any_type(), rank), room: scale.room };
+                Ok(maker.make(want)?.value)
+            };
+            (0..count).map(result).collect()
+        });
+        Self { function, inputs, steps: setting.steps.take() }
+    }
+}
