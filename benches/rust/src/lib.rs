@@ -1,0 +1,6 @@
+//! The benchmark's workloads, in nikola and in plain Rust, as a library that `compare.py` loads.
+
+mod data;
+mod ffi;
+mod job;
+pub mod workloads;

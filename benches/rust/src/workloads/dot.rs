@@ -1,0 +1,35 @@
+//! The dot product of two vectors.
+
+use super::prelude::*;
+
+/// The sum of `x y`.
+pub fn program(x: Vector<f32>, y: Vector<f32>) -> Exp<f32> {
+    x.dot(y)
+}
+
+pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+    let (x, y) = (data.vector(c"x"), data.vector(c"y"));
+    let sum = data.output([]);
+    staged(cpu, program, move |dot| dot.call(x, y).map(|result| sum[0] = result))
+}
+
+pub(super) fn rayon(data: &Data) -> Box<dyn Job> {
+    let (x, y) = (data.vector(c"x"), data.vector(c"y"));
+    let sum = data.output([]);
+    plain(move || {
+        sum[0] = x.par_chunks(CHUNK).zip(y.par_chunks(CHUNK)).map(|(x, y)| dot(x, y)).sum::<f32>();
+    })
+}
+
+/// Keeps many sums, because rustc may not regroup a single one into vectors.
+fn dot(x: &[f32], y: &[f32]) -> f32 {
+    const LANES: usize = 32;
+    let ((x, x_rest), (y, y_rest)) = (x.as_chunks::<LANES>(), y.as_chunks::<LANES>());
+    let mut sums = [0.0; LANES];
+    for (x, y) in x.iter().zip(y) {
+        for lane in 0..LANES {
+            sums[lane] += x[lane] * y[lane];
+        }
+    }
+    sums.into_iter().chain(x_rest.iter().zip(y_rest).map(|(x, y)| x * y)).sum()
+}

@@ -1,0 +1,40 @@
+//! One module for each workload that `benches/peers/README.md` defines.
+//!
+//! A module has the nikola `program`, a function `nikola` that binds it to the workload's arrays,
+//! and a function `rayon` that does the same work in plain Rust.
+
+use crate::data::Data;
+use crate::job::Job;
+use nikola::{Cpu, Device};
+
+pub mod black_scholes;
+pub mod dot;
+pub mod mandelbrot;
+pub mod saxpy;
+
+pub(crate) struct Workload {
+    pub name: &'static str,
+    pub nikola: fn(Device<Cpu>, &Data) -> Box<dyn Job>,
+    pub rayon: fn(&Data) -> Box<dyn Job>,
+}
+
+macro_rules! workloads {
+    ($($name:ident),*) => {
+        &[$(Workload { name: stringify!($name), nikola: $name::nikola, rayon: $name::rayon }),*]
+    };
+}
+
+pub(crate) const ALL: &[Workload] = workloads![saxpy, dot, black_scholes, mandelbrot];
+
+/// The elements in one of rayon's tasks: enough to hide the task's cost.
+const CHUNK: usize = 1 << 16;
+
+/// What every workload's module uses.
+mod prelude {
+    pub(super) use super::CHUNK;
+    pub(super) use crate::data::Data;
+    pub(super) use crate::job::{Job, plain, staged};
+    pub(super) use nikola::cpu::{Exp, Matrix, Vector};
+    pub(super) use nikola::prelude::*;
+    pub(super) use rayon::prelude::*;
+}

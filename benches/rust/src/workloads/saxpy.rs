@@ -1,0 +1,29 @@
+//! A scaled vector plus another.
+
+use super::prelude::*;
+
+const A: f32 = 2.5;
+
+/// `2.5 x + y`.
+pub fn program(x: Vector<f32>, y: Vector<f32>) -> Vector<f32> {
+    x * A + y
+}
+
+pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+    let (x, y) = (data.vector(c"x"), data.vector(c"y"));
+    let z = data.output([x.len()]);
+    staged(cpu, program, move |saxpy| saxpy.call_into(x, y, &mut *z).map(drop))
+}
+
+pub(super) fn rayon(data: &Data) -> Box<dyn Job> {
+    let (x, y) = (data.vector::<f32>(c"x"), data.vector::<f32>(c"y"));
+    let z = data.output::<f32, 1>([x.len()]);
+    plain(move || {
+        let chunks = (z.par_chunks_mut(CHUNK), x.par_chunks(CHUNK), y.par_chunks(CHUNK));
+        chunks.into_par_iter().for_each(|(z, x, y)| {
+            for ((z, x), y) in z.iter_mut().zip(x).zip(y) {
+                *z = A * x + y;
+            }
+        });
+    })
+}

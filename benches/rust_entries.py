@@ -1,0 +1,91 @@
+"""nikola and the plain Rust baseline, dressed as peers so that one harness checks and times all."""
+
+import ctypes
+import os
+import tempfile
+from ctypes import CFUNCTYPE, POINTER, byref, c_char_p, c_size_t, c_void_p
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from peer import Peer, Run, buffer
+from workloads import Array, Arrays
+
+ENTRIES = ("nikola", "nikola-fast", "rust-rayon")
+WHOLE = c_size_t(-1).value
+"""The length that `bench_run` leaves alone when it fills its outputs."""
+
+FindInput = CFUNCTYPE(c_void_p, c_char_p, c_char_p, c_size_t, POINTER(c_size_t))
+MakeOutput = CFUNCTYPE(c_void_p, c_char_p, c_size_t, POINTER(c_size_t))
+
+
+class Data(ctypes.Structure):
+    """The struct of the same name in `rust/src/data.rs`."""
+
+    _fields_ = (("input", FindInput), ("output", MakeOutput))
+
+
+class Storage:
+    """The arrays that one job reads and writes."""
+
+    def __init__(self, inputs: Arrays) -> None:
+        self.inputs = inputs
+        self.outputs: list[Array] = []
+
+    def find_input(self, name: bytes, dtype: bytes, rank: int, shape: Any) -> int | None:
+        """Give the address of an input and write its shape, if its type and rank are as asked."""
+        array = self.inputs.get(name.decode())
+        if array is None or (array.dtype.name, array.ndim) != (dtype.decode(), rank):
+            return None
+        for axis, extent in enumerate(array.shape):
+            shape[axis] = extent
+        return array.ctypes.data if array.flags.c_contiguous else None
+
+    def make_output(self, dtype: bytes, rank: int, shape: Any) -> int:
+        """Allocate an output as the peers do, and give its address."""
+        self.outputs.append(buffer(tuple(shape[:rank]), np.dtype(dtype.decode()).type))
+        return self.outputs[-1].ctypes.data
+
+
+class Library:
+    """The shared library that `benches/rust` builds."""
+
+    def __init__(self, path: Path, scratch: Path) -> None:
+        self._scratch = scratch
+        self._storage: dict[str, Storage] = {}
+        self._rust = ctypes.CDLL(str(path))
+        for name in ("workloads", "prepare", "run", "listing"):
+            getattr(self._rust, f"bench_{name}").restype = c_char_p
+        self.workloads: list[str] = self._rust.bench_workloads().decode().split(",")
+
+    def peer(self, entry: str) -> Peer:
+        """Present one of `ENTRIES` to the harness."""
+        return Peer(cases={name: partial(self._prepare, entry, name) for name in self.workloads})
+
+    def listing(self, entry: str) -> str | None:
+        """Give the explanation and the C source of the program that `entry` last ran."""
+        text = self._rust.bench_listing(entry.encode())
+        return None if text is None else str(text.decode())
+
+    def _prepare(self, entry: str, workload: str, /, **inputs: Array) -> Run:
+        # An empty cache makes the first call a cold compile.
+        os.environ["NIKOLA_CACHE_DIR"] = tempfile.mkdtemp(dir=self._scratch)
+        storage, name = Storage(inputs), entry.encode()
+        data = Data(FindInput(storage.find_input), MakeOutput(storage.make_output))
+        _raise_on(self._rust.bench_prepare(name, workload.encode(), byref(data)))
+        self._storage[entry] = storage
+
+        def run() -> list[Array]:
+            length = c_size_t(WHOLE)
+            _raise_on(self._rust.bench_run(name, byref(length)))
+            first, *rest = storage.outputs
+            return [first if length.value == WHOLE else first[: length.value], *rest]
+
+        return run
+
+
+def _raise_on(message: bytes | None) -> None:
+    if message is not None:
+        raise RuntimeError(message.decode())
