@@ -94,7 +94,7 @@ fn a_book_reads_the_same_however_it_was_saved() {
         format!("\u{FEFF}{}", plain.replace('\n', "\r\n")),
         plain.replace('\n', "\r"),
         plain.replace(',', "\t").to_uppercase(),
-        plain.replace(',', " ; "),
+        plain.replace(',', " ; ").replace("-0.005", "(0.5%)"),
         plain.replace(',', ";").replace('.', ","),
         format!("My book, \"June\"\n\n,,,,,\n{}", plain.replace('\n', "\n\n,,,,,\n# a remark\n")),
         format!("{HEADER}\n{ROW},\n\"$1,234.50\", \"1200\",-5e-3,25%,2,Put,"),
@@ -133,6 +133,7 @@ fn a_bad_row_is_named_by_line_and_column() {
         ("42,40,0.1,0.2,0,call", "column 5 (years): `0` must be greater than zero"),
         ("42,40,0.1,0.2,0.5,swap", "column 6 (kind): `swap` is neither `call` nor `put`"),
         ("42,40,0.1,0.2,0.5", "column 6 (kind): the row has 5 cell(s) and the header has 6"),
+        ("#N/A,40", "column 3 (rate): the row has 2 cell(s) and the header has 6"),
         ("42,5,40,0.1,0.2,0.5,call", "column 7: the row has 7 cell(s) and the header has 6"),
         ("42,40,0.1,0.2,0.5,\"call", "column 6: a quote is not closed"),
     ];

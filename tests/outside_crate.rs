@@ -44,6 +44,8 @@ fn snapshot(checkout: &Path, repository: &Path) {
     let git = || {
         let mut git = Command::new("git");
         git.env("GIT_CONFIG_GLOBAL", "/dev/null").arg("--git-dir").arg(repository);
+        // With the dates fixed, an unchanged tree is the same commit, and is not built again.
+        git.envs(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, "2000-01-01T00:00Z")));
         git
     };
     run(checkout, git().args(["init", "--bare"]));

@@ -75,7 +75,7 @@ impl Cell<'_> {
         let place = format!("line {line}, column {column} ({name})");
         Err(match self.text() {
             "" => format!("{place}: the cell is empty"),
-            text => format!("{place}: `{text:.60}` {why}"),
+            text => format!("{place}: `{:.60}` {why}", text.replace(char::is_control, "\u{FFFD}")),
         })
     }
 
@@ -103,7 +103,7 @@ impl Cell<'_> {
 
     /// From `limit` up, a bare number is far more likely a percentage that has lost its sign.
     fn plausible(&self, fraction: f32, limit: f32) -> Result<f32, String> {
-        if fraction.abs() < limit || self.text().ends_with('%') {
+        if fraction.abs() < limit || self.text().contains('%') {
             return Ok(fraction);
         }
         let literally = fraction * 100.0;

@@ -42,6 +42,16 @@ pub fn mark_of(text: &str, unit: Unit) -> Option<Mark> {
 }
 
 fn parse_with(text: &str, unit: Unit, mark: Mark) -> Option<f64> {
+    // Accountants write a negative number in brackets.
+    match text.strip_prefix('(').and_then(|text| text.strip_suffix(')')) {
+        Some(inside) => {
+            parse_plain(inside, unit, mark).filter(|&size| size >= 0.0).map(|size| -size)
+        }
+        None => parse_plain(text, unit, mark),
+    }
+}
+
+fn parse_plain(text: &str, unit: Unit, mark: Mark) -> Option<f64> {
     let (text, divisor) = match (unit, text.strip_suffix('%')) {
         (Unit::Fraction, Some(percentage)) => (percentage, 100.0),
         (Unit::Money, _) => (text.trim_matches(['$', '€', '£', '¥']), 1.0),

@@ -22,7 +22,8 @@ impl Table {
         let named = header.cells.iter().rposition(|name| !name.is_empty()).map_or(0, |at| at + 1);
         let mut rows: Vec<Row> = Vec::new();
         for row in records(&text, separator).skip_while(|row| row.line <= header.line) {
-            let is_comment = row.cells[0].starts_with('#') && row.cells.len() < named;
+            let is_comment = row.cells[0].starts_with('#')
+                && !row.cells[1..].iter().any(|cell| cell.starts_with(char::is_numeric));
             let is_blank = row.cells.iter().all(String::is_empty);
             // Files that were joined end to end repeat their header.
             let repeats =
