@@ -3,6 +3,7 @@
 #![allow(clippy::new_ret_no_self, reason = "a tag has no values: `new` gives its device")]
 
 use crate::{Device, Error, ErrorKind, Result};
+use nikola_core::cpu::{CpuBackend, Isa};
 use nikola_core::interp::Interpreter;
 use std::panic::Location;
 
@@ -18,10 +19,10 @@ nikola_lang::declare_targets! {
 }
 
 impl Cpu {
-    /// The CPU, with its widest vectors and all of its cores.
-    #[track_caller]
+    /// The CPU, with its widest vectors and all of its cores. `compile` needs a C compiler:
+    /// `cc`, or the one that `NIKOLA_CC` names.
     pub fn new() -> Result<Device<Self>> {
-        Ok(Device::new(Interpreter))
+        Ok(Device::new(CpuBackend::new(Isa::native())))
     }
 }
 

@@ -3,6 +3,7 @@
 use super::data::{Data, first_difference};
 use nikola::{ErrorKind, Result};
 use nikola_core::backend::{Artifact, Backend, Executable, Options, Threads};
+use nikola_core::cpu::{CpuBackend, Isa};
 use nikola_core::interp::{self, Interpreter};
 use nikola_core::ir::Function;
 use nikola_core::{passes, reify::reify};
@@ -32,7 +33,12 @@ impl Engine {
 
     /// The CPU at each vector width that can run here.
     pub fn cpus() -> Vec<Self> {
-        vec![Self::interpreter()]
+        let engine = |isa| Self {
+            name: format!("{isa:?}"),
+            backend: Arc::new(CpuBackend::new(isa)),
+            options: Options::default(),
+        };
+        Isa::runnable().into_iter().map(engine).collect()
     }
 
     pub fn unoptimised(mut self) -> Self {

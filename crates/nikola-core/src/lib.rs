@@ -8,9 +8,13 @@ pub mod analysis;
 #[doc(hidden)]
 pub mod backend;
 #[doc(hidden)]
+pub mod cpu;
+#[doc(hidden)]
 pub mod interp;
 #[doc(hidden)]
 pub mod ir;
+mod kernel;
+mod lower;
 #[doc(hidden)]
 pub mod passes;
 #[doc(hidden)]

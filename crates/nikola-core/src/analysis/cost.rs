@@ -4,7 +4,7 @@ use crate::ir::{Function, Op, OpKind, RegionId};
 
 pub const LOAD_COST: u64 = 1;
 /// The turns that a loop is taken to run when nothing says how many.
-const GUESSED_TURNS: u64 = 64;
+pub const GUESSED_TURNS: u64 = 64;
 
 pub fn op_cost(function: &Function, op: &Op) -> u64 {
     let inner = op.regions.iter().map(|&region| region_cost(function, region));

@@ -11,9 +11,22 @@ pub struct Dependence {
 
 impl Dependence {
     pub fn of(function: &Function) -> Self {
+        Self::through(function, |_| true)
+    }
+
+    /// As [`of`](Self::of), save that nothing flows out of a sweep.
+    pub fn within_sweeps(function: &Function) -> Self {
+        Self::through(function, |op| !op.is_sweep())
+    }
+
+    fn through(function: &Function, counts: impl Fn(&Op) -> bool) -> Self {
         let edges = Vec::with_capacity(2 * function.op_count());
         let mut graph = Self { edges, value_count: function.value_count() };
-        function.walk(Function::BODY, &mut |_, op| graph.add(function, op));
+        function.walk(Function::BODY, &mut |_, op| {
+            if counts(op) {
+                graph.add(function, op)
+            }
+        });
         graph
     }
 

@@ -5,7 +5,7 @@ mod cost;
 mod dependence;
 
 pub use bounds::{implies_equal, index_is_proven, unchecked};
-pub use cost::{LOAD_COST, is_flat, op_cost, region_cost};
+pub use cost::{GUESSED_TURNS, LOAD_COST, is_flat, op_cost, region_cost};
 pub use dependence::Dependence;
 
 use crate::ir::{Function, Op, OpKind};

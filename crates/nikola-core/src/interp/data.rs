@@ -39,13 +39,12 @@ impl Elements {
 
     pub fn get(&self, index: usize) -> Fallible<Constant> {
         assert!(index < self.len);
-        match self.failed.get(&index) {
-            Some(failure) => Err(failure.clone()),
-            // SAFETY: `data` holds `len` elements of this type.
-            None => {
-                Ok(Constant::from_bits(self.ty, unsafe { read_word(self.data, self.ty, index) }))
-            }
+        if let Some(failure) = self.failed.get(&index) {
+            return Err(failure.clone());
         }
+        // SAFETY: `data` holds `len` elements of this type.
+        let bits = unsafe { read_word(self.data, self.ty, index) };
+        Ok(Constant::from_bits(self.ty, bits))
     }
 
     /// Sets an element that is still a zero.

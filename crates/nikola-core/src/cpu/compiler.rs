@@ -1,0 +1,111 @@
+//! Finding and running the C compiler.
+
+use super::{Isa, in_scratch_folder};
+use nikola_lang::{Error, ErrorKind, Result};
+use std::ffi::OsStr;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::sync::Mutex;
+use std::{env, fs, io};
+
+/// Contraction would change results. `errno` would keep `sqrt` from being one instruction.
+pub const COMPILER_FLAGS: &[&str] =
+    &["-O2", "-std=gnu11", "-ffp-contract=off", "-fno-math-errno", "-fPIC", "-fvisibility=hidden"];
+
+const HOW_TO_GET_ONE: &str = "Install gcc or clang (`apt install build-essential`, `dnf install gcc`, or on macOS \
+                              `xcode-select --install`), or name one in NIKOLA_CC. `Interp` needs none";
+
+#[derive(Clone)]
+pub struct Compiler {
+    path: PathBuf,
+    /// The file's place, size and age.
+    stamp: String,
+    version: String,
+}
+
+fn unavailable(message: String) -> Error {
+    Error::new(ErrorKind::Unavailable, message)
+}
+
+fn locate(name: &OsStr) -> Option<PathBuf> {
+    let is_program = |path: &PathBuf| {
+        fs::metadata(path).is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0)
+    };
+    let found = match Path::new(name).components().count() {
+        1 => {
+            env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(is_program)
+        }
+        _ => Some(name.into()).filter(is_program),
+    };
+    std::path::absolute(found?).ok()
+}
+
+fn run(command: &mut Command) -> io::Result<Output> {
+    command.stdin(Stdio::null()).output()
+}
+
+impl Compiler {
+    pub fn find(name: &OsStr) -> Result<Self> {
+        static KNOWN: Mutex<Vec<Compiler>> = Mutex::new(Vec::new());
+        let missing = |why: &str| {
+            unavailable(format!(
+                "`Cpu` needs a C compiler, and `{}` {why}. {HOW_TO_GET_ONE}",
+                name.display()
+            ))
+        };
+        let path = locate(name).ok_or_else(|| missing("was not found"))?;
+        let stamp = fs::canonicalize(&path).and_then(|real| {
+            let file = fs::metadata(&real)?;
+            Ok(format!("{path:?} {real:?} {} {}.{}", file.len(), file.mtime(), file.mtime_nsec()))
+        });
+        let stamp = stamp.map_err(|why| missing(&format!("cannot be read ({why})")))?;
+
+        let mut known = KNOWN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        if let Some(compiler) = known.iter().find(|compiler| compiler.stamp == stamp) {
+            return Ok(compiler.clone());
+        }
+        // The file may be a wrapper that stays the same while the compiler behind it changes.
+        let answer = run(Command::new(&path).arg("--version"))
+            .map_err(|why| missing(&format!("does not run ({why})")))?;
+        if !answer.status.success() {
+            return Err(missing(&format!("does not work ({})", excerpt(&answer))));
+        }
+        let compiler =
+            Self { path, stamp, version: String::from_utf8_lossy(&answer.stdout).into() };
+        known.push(compiler.clone());
+        Ok(compiler)
+    }
+
+    /// What tells it from any other compiler.
+    pub fn identity(&self) -> [&str; 2] {
+        [&self.stamp, &self.version]
+    }
+
+    /// The shared library that `source` compiles to.
+    pub fn build(&self, source: &str, isa: Isa) -> Result<Vec<u8>> {
+        let built = in_scratch_folder(|folder| {
+            let (input, output) = (folder.join("program.c"), folder.join("program.so"));
+            fs::write(&input, source)?;
+            let mut command = Command::new(&self.path);
+            command.args(COMPILER_FLAGS).args(isa.flags()).args(["-pipe", "-shared", "-o"]);
+            let answer = run(command.arg(&output).arg(&input).arg("-lm").env("TMPDIR", folder))?;
+            Ok(if answer.status.success() { Ok(fs::read(output)?) } else { Err(answer) })
+        });
+        let name = self.path.display();
+        let built = built.map_err(|why| {
+            unavailable(format!("cannot run `{name}` in a temporary folder: {why}"))
+        })?;
+        built.map_err(|answer| {
+            let advice = "It must be gcc or clang, with the C library's development files";
+            unavailable(format!(
+                "`{name}` could not build the generated C. {advice}. It said: {}",
+                excerpt(&answer)
+            ))
+        })
+    }
+}
+
+fn excerpt(answer: &Output) -> String {
+    format!("{:.2000} [{}]", String::from_utf8_lossy(&answer.stderr).trim(), answer.status)
+}

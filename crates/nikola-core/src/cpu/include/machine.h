@@ -1,0 +1,96 @@
+// The few operations that need an instruction by name. Each has a portable form in `vector.h`,
+// which is used where its macro is not defined here. `immintrin.h` would add 400 ms to a compile.
+
+#if defined(NK_SSE2) || defined(NK_AVX2) || defined(NK_AVX512)
+typedef char nk_chars __attribute__((vector_size(NK_WIDTH)));
+typedef long long nk_chunk __attribute__((vector_size(16)));
+#ifdef __clang__
+#define NK_STREAM_CHUNK(place, chunk) __builtin_nontemporal_store(chunk, place)
+#else
+#define NK_STREAM_CHUNK(place, chunk) __builtin_ia32_movntdq(place, chunk)
+#endif
+#define NK_STREAM_FENCE() __builtin_ia32_sfence()
+#endif
+
+#if defined(NK_SSE2)
+#define NK_ANY(mask) (__builtin_ia32_pmovmskb128((nk_chars)mask) != 0)
+#define NK_SQRT_f32 __builtin_ia32_sqrtps
+#define NK_SQRT_f64 __builtin_ia32_sqrtpd
+#define NK_LESSER_f32 __builtin_ia32_minps
+#define NK_LESSER_f64 __builtin_ia32_minpd
+#define NK_GREATER_f32 __builtin_ia32_maxps
+#define NK_GREATER_f64 __builtin_ia32_maxpd
+
+#elif defined(NK_AVX2)
+typedef long long nk_longs __attribute__((vector_size(32)));
+#define NK_ANY(mask) (__builtin_ia32_pmovmskb256((nk_chars)mask) != 0)
+#define NK_SQRT_f32 __builtin_ia32_sqrtps256
+#define NK_SQRT_f64 __builtin_ia32_sqrtpd256
+#define NK_LESSER_f32 __builtin_ia32_minps256
+#define NK_LESSER_f64 __builtin_ia32_minpd256
+#define NK_GREATER_f32 __builtin_ia32_maxps256
+#define NK_GREATER_f64 __builtin_ia32_maxpd256
+#define NK_FMA_f32 __builtin_ia32_vfmaddps256
+#define NK_FMA_f64 __builtin_ia32_vfmaddpd256
+#define NK_ROUND_f32(a, mode) __builtin_ia32_roundps256(a, mode)
+#define NK_ROUND_f64(a, mode) __builtin_ia32_roundpd256(a, mode)
+#define NK_BLEND_i8(m, yes, no) __builtin_ia32_pblendvb256((nk_chars)no, (nk_chars)yes, (nk_chars)m)
+#define NK_BLEND_i16 NK_BLEND_i8
+#define NK_BLEND_i32(m, yes, no) __builtin_ia32_blendvps256((vf32)no, (vf32)yes, (vf32)m)
+#define NK_BLEND_i64(m, yes, no) __builtin_ia32_blendvpd256((vf64)no, (vf64)yes, (vf64)m)
+#define NK_LOAD_WORDS(place, mask) __builtin_ia32_maskloadd256((const vi32 *)place, mask)
+
+#elif defined(NK_AVX512)
+#define NK_ANY(mask) (__builtin_ia32_cvtb2mask512((nk_chars)mask) != 0)
+#define NK_FMA_f32(a, b, c) __builtin_ia32_vfmaddps512_mask(a, b, c, 0xffff, 4)
+#define NK_FMA_f64(a, b, c) __builtin_ia32_vfmaddpd512_mask(a, b, c, 0xff, 4)
+#define NK_ROUND_f32(a, mode) __builtin_ia32_rndscaleps_mask(a, mode, a, 0xffff, 4)
+#define NK_ROUND_f64(a, mode) __builtin_ia32_rndscalepd_mask(a, mode, a, 0xff, 4)
+#ifdef __clang__
+#define NK_SQRT_f32(a) __builtin_ia32_sqrtps512(a, 4)
+#define NK_SQRT_f64(a) __builtin_ia32_sqrtpd512(a, 4)
+#else
+#define NK_SQRT_f32(a) __builtin_ia32_sqrtps512_mask(a, a, 0xffff, 4)
+#define NK_SQRT_f64(a) __builtin_ia32_sqrtpd512_mask(a, a, 0xff, 4)
+#endif
+
+#elif defined(NK_NEON)
+// Assembly, because gcc and clang give their NEON builtins different names.
+#define NK_NEON_UNARY(name, T, instruction)                         \
+  NK_INLINE v##T nk_neon_##name##_##T(v##T a) {                     \
+    __asm__(instruction : "=w"(a) : "w"(a));                        \
+    return a;                                                       \
+  }
+#define NK_NEON_FLOAT(T, lanes)                                                       \
+  NK_NEON_UNARY(sqrt, T, "fsqrt %0." lanes ", %1." lanes)                             \
+  NK_NEON_UNARY(8, T, "frintn %0." lanes ", %1." lanes)                               \
+  NK_NEON_UNARY(9, T, "frintm %0." lanes ", %1." lanes)                               \
+  NK_NEON_UNARY(10, T, "frintp %0." lanes ", %1." lanes)                              \
+  NK_NEON_UNARY(11, T, "frintz %0." lanes ", %1." lanes)                              \
+  NK_INLINE v##T nk_neon_fma_##T(v##T a, v##T b, v##T c) {                            \
+    __asm__("fmla %0." lanes ", %1." lanes ", %2." lanes : "+w"(c) : "w"(a), "w"(b)); \
+    return c;                                                                         \
+  }
+NK_NEON_FLOAT(f32, "4s")
+NK_NEON_FLOAT(f64, "2d")
+#define NK_SQRT_f32 nk_neon_sqrt_f32
+#define NK_SQRT_f64 nk_neon_sqrt_f64
+#define NK_FMA_f32 nk_neon_fma_f32
+#define NK_FMA_f64 nk_neon_fma_f64
+#define NK_ROUND_f32(a, mode) nk_neon_##mode##_f32(a)
+#define NK_ROUND_f64(a, mode) nk_neon_##mode##_f64(a)
+#endif
+
+// Newer clang has generic builtins in place of some of the above.
+#if defined(__clang__) && defined(__has_builtin)
+#if __has_builtin(__builtin_elementwise_sqrt) && __has_builtin(__builtin_elementwise_fma)
+#undef NK_SQRT_f32
+#undef NK_SQRT_f64
+#undef NK_FMA_f32
+#undef NK_FMA_f64
+#define NK_SQRT_f32 __builtin_elementwise_sqrt
+#define NK_SQRT_f64 __builtin_elementwise_sqrt
+#define NK_FMA_f32 __builtin_elementwise_fma
+#define NK_FMA_f64 __builtin_elementwise_fma
+#endif
+#endif

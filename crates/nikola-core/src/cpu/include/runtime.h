@@ -1,0 +1,134 @@
+// What a program needs from whoever runs it, and the helpers of its host plan.
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __clang__
+#pragma STDC FP_CONTRACT OFF
+#endif
+
+typedef int8_t i8;
+typedef int16_t i16;
+typedef int32_t i32;
+typedef int64_t i64;
+typedef uint8_t u8;
+typedef uint16_t u16;
+typedef uint32_t u32;
+typedef uint64_t u64;
+typedef float f32;
+typedef double f64;
+
+#define NK_UNUSED __attribute__((unused))
+#define NK_INLINE static inline __attribute__((always_inline, unused))
+#define NK_ROUTINE static __attribute__((noinline))
+#define NK_ENTRY __attribute__((visibility("default")))
+#define nk_unlikely(condition) __builtin_expect(!!(condition), 0)
+
+// A scalar's bits, or an array's elements and shape.
+typedef struct {
+  u64 bits;
+  void *data;
+  i64 shape[6];
+} nk_argument;
+
+// An allocation. Only the worker that made it counts references to it.
+typedef struct {
+  i64 references;
+  void *data;
+} nk_owner;
+
+typedef struct nk_worker nk_worker;
+typedef int (*nk_kernel)(nk_worker *w, void *shared, i64 task);
+
+// Functions that give `int` give non-zero after a failure. The runtime frees whatever is still
+// allocated when the program returns.
+typedef struct {
+  i64 (*threads)(nk_worker *w);
+  int (*launch)(nk_worker *w, nk_kernel kernel, void *shared, i64 tasks);
+  // Room for `count` elements of `size` bytes, with one reference; null if there is none.
+  nk_owner *(*allocate)(nk_worker *w, i64 count, i64 size);
+  void (*free)(nk_worker *w, nk_owner *owner);
+  // Where array result number `result` goes; null after a failure, which it has recorded.
+  void *(*place_result)(nk_worker *w, i64 result, const i64 *shape);
+  void (*set_result)(nk_worker *w, i64 result, u64 bits);
+  void (*fail)(nk_worker *w, i64 check, const i64 *details, i64 count);
+} nk_runtime;
+
+// Each thread has its own. A runtime keeps its own fields after these.
+struct nk_worker {
+  const nk_runtime *runtime;
+  // Set by `nk_main`, for the host plan alone.
+  const nk_argument *arguments;
+};
+
+static __attribute__((cold, noinline, unused)) void nk_report(nk_worker *w, i64 check,
+                                                              const i64 *details, i64 count) {
+  w->runtime->fail(w, check, details, count);
+}
+
+NK_INLINE int nk_fail(nk_worker *w, i64 check, const i64 *details, i64 count) {
+  nk_report(w, check, details, count);
+  return 1;
+}
+
+NK_INLINE u64 nk_argument_bits(nk_worker *w, i64 k) { return w->arguments[k].bits; }
+NK_INLINE void *nk_argument_data(nk_worker *w, i64 k) { return w->arguments[k].data; }
+NK_INLINE i64 nk_argument_extent(nk_worker *w, i64 k, i64 axis) {
+  return w->arguments[k].shape[axis];
+}
+
+NK_INLINE void *nk_place_result(nk_worker *w, i64 result, const i64 *shape) {
+  return w->runtime->place_result(w, result, shape);
+}
+NK_INLINE void nk_set_result(nk_worker *w, i64 result, u64 bits) {
+  w->runtime->set_result(w, result, bits);
+}
+
+NK_INLINE nk_owner *nk_allocate(nk_worker *w, i64 count, i64 size) {
+  return w->runtime->allocate(w, count, size);
+}
+NK_INLINE void *nk_data(nk_owner *owner) { return owner->data; }
+NK_INLINE void nk_retain(nk_owner *owner) {
+  if (owner) owner->references++;
+}
+NK_INLINE void nk_release(nk_worker *w, nk_owner *owner) {
+  if (owner && --owner->references == 0) w->runtime->free(w, owner);
+}
+
+// The number of elements of a shape, or -1 if an extent is negative or the shape is too large.
+NK_INLINE i64 nk_count(const i64 *shape, i64 rank) {
+  f64 room = 1;
+  u64 count = 1;
+  for (i64 axis = 0; axis < rank; axis++) {
+    if (shape[axis] < 0) return -1;
+    room *= shape[axis] > 1 ? (f64)shape[axis] : 1;
+    count *= (u64)shape[axis];
+  }
+  return room < 0x1p62 ? (i64)count : -1;
+}
+
+// A launch has at most NK_MAX_TASKS tasks. Waking a thread takes about as long as
+// NK_PARALLEL_CYCLES / 2, and claiming a task is lost in NK_TASK_CYCLES.
+#define NK_MAX_TASKS 256
+#define NK_PARALLEL_CYCLES 200000.0
+#define NK_TASK_CYCLES 30000.0
+
+// The log2 of the elements in each task, which is at least `least`.
+NK_INLINE i64 nk_task_level(nk_worker *w, i64 count, f64 cycles_each, i64 least) {
+  i64 whole = count > 1 ? 64 - __builtin_clzll((u64)count - 1) : 0;
+  if (whole <= least) return least;
+  if ((f64)count * cycles_each < NK_PARALLEL_CYCLES || w->runtime->threads(w) == 1) return whole;
+  i64 level = least;
+  while (level < whole && ((count - 1) >> level >= NK_MAX_TASKS ||
+                           (f64)((i64)1 << level) * cycles_each < NK_TASK_CYCLES))
+    level++;
+  return level;
+}
+
+NK_INLINE int nk_launch(nk_worker *w, nk_kernel kernel, void *shared, i64 tasks) {
+  if (tasks <= 1) return tasks == 1 && kernel(w, shared, 0);
+  return w->runtime->launch(w, kernel, shared, tasks);
+}
+
+NK_INLINE i64 nk_power_of_two(i64 level) { return (i64)1 << level; }
+NK_INLINE i64 nk_top_bit(i64 bits) { return 63 - __builtin_clzll((u64)bits); }

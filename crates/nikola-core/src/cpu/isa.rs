@@ -1,0 +1,113 @@
+//! The instruction sets that code is generated for.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Isa {
+    Sse2,
+    /// With FMA and BMI2.
+    Avx2,
+    /// The F, BW, DQ and VL parts.
+    Avx512,
+    Neon,
+    /// Vectors of 16, 32 or 64 bytes in the compiler's generic form, which runs anywhere.
+    Portable(usize),
+}
+
+impl Isa {
+    /// The widest that this processor has.
+    pub fn native() -> Self {
+        Self::runnable()[0]
+    }
+
+    /// All that this processor can run, the best first.
+    pub fn runnable() -> Vec<Self> {
+        let all = [
+            Self::Avx512,
+            Self::Avx2,
+            Self::Sse2,
+            Self::Neon,
+            Self::Portable(16),
+            Self::Portable(64),
+        ];
+        all.into_iter().filter(|isa| isa.runs_here()).collect()
+    }
+
+    pub fn runs_here(self) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        macro_rules! has {
+            ($($feature:tt)*) => { true $(&& std::arch::is_x86_feature_detected!($feature))* };
+        }
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => has!("avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt"),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 => {
+                Self::Avx2.runs_here() && has!("avx512f" "avx512bw" "avx512dq" "avx512vl")
+            }
+            Self::Portable(bytes) => [16, 32, 64].contains(&bytes),
+            _ => {
+                self == Self::Sse2 && cfg!(target_arch = "x86_64")
+                    || self == Self::Neon && cfg!(target_arch = "aarch64")
+            }
+        }
+    }
+
+    /// Bytes in a vector.
+    pub fn width(self) -> usize {
+        match self {
+            Self::Sse2 | Self::Neon => 16,
+            Self::Avx2 => 32,
+            Self::Avx512 => 64,
+            Self::Portable(bytes) => bytes,
+        }
+    }
+
+    /// What the C compiler must be told. Naming the features, in place of `-march=native`, keeps
+    /// the code right where a cache is shared between machines.
+    pub fn flags(self) -> &'static [&'static str] {
+        const X86: &[&str] = &[
+            "-mavx2",
+            "-mfma",
+            "-mbmi",
+            "-mbmi2",
+            "-mlzcnt",
+            "-mpopcnt",
+            "-mavx512f",
+            "-mavx512bw",
+            "-mavx512dq",
+            "-mavx512vl",
+        ];
+        match self {
+            Self::Avx2 => &X86[..6],
+            Self::Avx512 => X86,
+            // Vectors never cross a call that is not inlined, so their calling convention is moot.
+            Self::Portable(_) => &["-Wno-psabi"],
+            Self::Sse2 | Self::Neon => &[],
+        }
+    }
+
+    /// What the headers must be told.
+    pub(super) fn defines(self) -> String {
+        let name = match self {
+            Self::Sse2 => "SSE2",
+            Self::Avx2 => "AVX2",
+            Self::Avx512 => "AVX512",
+            Self::Neon => "NEON",
+            Self::Portable(_) => "PORTABLE",
+        };
+        format!("#define NK_{name}\n#define NK_WIDTH {}\n", self.width())
+    }
+}
+
+impl fmt::Display for Isa {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Sse2 => "SSE2",
+            Self::Avx2 => "AVX2",
+            Self::Avx512 => "AVX-512",
+            Self::Neon => "NEON",
+            Self::Portable(_) => "portable C",
+        })
+    }
+}

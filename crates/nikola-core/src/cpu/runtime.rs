@@ -1,0 +1,190 @@
+//! The Rust side of `runtime.h`: threads, memory, results and failures.
+
+use super::library::Library;
+use super::pool::{Owner, Pool};
+use crate::backend::{Artifact, Executable, Threads};
+use crate::ir::{Check, Failure, SiteId, Sites, Type};
+use nikola_lang::host::{Argument, Results};
+use nikola_lang::{Error, Result};
+use std::ffi::{c_int, c_void};
+use std::ptr::{self, NonNull};
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+pub struct Program {
+    library: Library,
+    checks: Vec<(Check, SiteId)>,
+    sites: Arc<Sites>,
+    /// The type of each result, and the line that makes it.
+    results: Vec<(Type, SiteId)>,
+    threads: Threads,
+}
+
+impl Program {
+    pub fn new(library: Library, artifact: &Artifact, threads: Threads) -> Self {
+        let function = &artifact.function;
+        let describe = |&result: &_| {
+            (function.ty(result), function.producer(result).map_or(SiteId(0), |op| op.site))
+        };
+        let results = function.body().yields.iter().map(describe).collect();
+        Self {
+            library,
+            checks: artifact.checks.clone(),
+            sites: function.sites.clone(),
+            results,
+            threads,
+        }
+    }
+}
+
+impl Executable for Program {
+    unsafe fn run(&self, arguments: &[Argument], results: &mut Results) -> Result<()> {
+        let call = Call { program: self, error: OnceLock::new() };
+        let mut worker = Worker::new(&call, Some(results));
+        // SAFETY: the caller's promise.
+        let succeeded = unsafe { self.library.run(&mut worker, arguments) };
+        drop(worker);
+        if succeeded {
+            Ok(())
+        } else {
+            Err(call.error.into_inner().expect("a failure is recorded"))
+        }
+    }
+}
+
+/// What the workers of one call share.
+struct Call<'a> {
+    program: &'a Program,
+    /// The first failure.
+    error: OnceLock<Error>,
+}
+
+/// One thread's part in a call. It starts with the fields of `nk_worker`.
+#[repr(C)]
+pub struct Worker<'a> {
+    table: &'static Table,
+    arguments: *const Argument,
+    call: &'a Call<'a>,
+    pool: Pool,
+    /// Only the worker that runs the host plan has these.
+    results: Option<&'a mut Results>,
+}
+
+impl<'a> Worker<'a> {
+    fn new(call: &'a Call, results: Option<&'a mut Results>) -> Self {
+        Self { table: &TABLE, arguments: ptr::null(), call, pool: Pool::default(), results }
+    }
+
+    fn results(&mut self) -> &mut Results {
+        self.results.as_mut().expect("only the host plan gives results")
+    }
+}
+
+type Kernel = unsafe extern "C" fn(&mut Worker, *mut c_void, i64) -> c_int;
+
+/// `nk_runtime`.
+#[repr(C)]
+struct Table {
+    threads: extern "C" fn(&mut Worker) -> i64,
+    launch: unsafe extern "C" fn(&mut Worker, Kernel, *mut c_void, i64) -> c_int,
+    allocate: extern "C" fn(&mut Worker, i64, i64) -> Option<NonNull<Owner>>,
+    free: extern "C" fn(&mut Worker, NonNull<Owner>),
+    place_result: unsafe extern "C" fn(&mut Worker, i64, *const i64) -> *mut u8,
+    set_result: extern "C" fn(&mut Worker, i64, u64),
+    fail: unsafe extern "C" fn(&mut Worker, i64, *const i64, i64),
+}
+
+static TABLE: Table = Table { threads, launch, allocate, free, place_result, set_result, fail };
+
+/// Asked only for a large launch: even the question starts rayon's pool.
+extern "C" fn threads(worker: &mut Worker) -> i64 {
+    worker.call.program.threads.count() as i64
+}
+
+/// The tasks of a launch, which threads claim one at a time.
+struct Launch {
+    kernel: Kernel,
+    shared: *mut c_void,
+    tasks: i64,
+    next: AtomicI64,
+}
+
+// SAFETY: kernels only read `shared`, and each task writes its own part of each array.
+unsafe impl Sync for Launch {}
+
+impl Launch {
+    fn work(&self, worker: &mut Worker) {
+        while worker.call.error.get().is_none() {
+            let task = self.next.fetch_add(1, Ordering::Relaxed);
+            // SAFETY: the host plan made `shared` for this kernel, and each task is claimed once.
+            if task >= self.tasks || unsafe { (self.kernel)(worker, self.shared, task) } != 0 {
+                break;
+            }
+        }
+    }
+}
+
+/// The caller starts at once, and the others join as they wake.
+unsafe extern "C" fn launch(
+    worker: &mut Worker,
+    kernel: Kernel,
+    shared: *mut c_void,
+    tasks: i64,
+) -> c_int {
+    let (call, launch) = (worker.call, &Launch { kernel, shared, tasks, next: AtomicI64::new(0) });
+    let threads = &call.program.threads;
+    let helpers = threads.count().min(tasks as usize) - 1;
+    match threads.pool().expect("the pool was started on loading") {
+        Some(pool) => pool.in_place_scope(|scope| share(scope, launch, worker, helpers)),
+        None => rayon::in_place_scope(|scope| share(scope, launch, worker, helpers)),
+    }
+    call.error.get().is_some().into()
+}
+
+fn share<'s, 'w: 's>(
+    scope: &rayon::Scope<'s>,
+    launch: &'s Launch,
+    worker: &mut Worker<'w>,
+    helpers: usize,
+) {
+    let call = worker.call;
+    (0..helpers).for_each(|_| scope.spawn(move |_| launch.work(&mut Worker::new(call, None))));
+    launch.work(worker);
+}
+
+extern "C" fn allocate(worker: &mut Worker, count: i64, size: i64) -> Option<NonNull<Owner>> {
+    worker.pool.allocate(count.checked_mul(size)?.try_into().ok()?)
+}
+
+extern "C" fn free(worker: &mut Worker, owner: NonNull<Owner>) {
+    worker.pool.free(owner);
+}
+
+unsafe extern "C" fn place_result(worker: &mut Worker, result: i64, shape: *const i64) -> *mut u8 {
+    let call = worker.call;
+    let (ty, site) = call.program.results[result as usize];
+    // SAFETY: the host plan passes one extent for each axis.
+    let shape = unsafe { std::slice::from_raw_parts(shape, ty.rank()) };
+    worker.results().place(result as usize, ty.scalar, shape).unwrap_or_else(|error| {
+        // Storage of the wrong shape is the call's mistake; a size too large is the program's.
+        let is_the_calls = error.kind() == nikola_lang::ErrorKind::Shape;
+        _ = call.error.set(if is_the_calls {
+            error
+        } else {
+            error.at(call.program.sites.get(site).clone())
+        });
+        ptr::null_mut()
+    })
+}
+
+extern "C" fn set_result(worker: &mut Worker, result: i64, bits: u64) {
+    worker.results().set_scalar(result as usize, bits);
+}
+
+unsafe extern "C" fn fail(worker: &mut Worker, check: i64, details: *const i64, count: i64) {
+    let program = worker.call.program;
+    let (check, site) = program.checks[check as usize].clone();
+    // SAFETY: generated code passes `count` details.
+    let details = (0..count as usize).map(|k| unsafe { details.add(k).read() }).collect();
+    worker.call.error.get_or_init(|| program.sites.error(&Failure { check, site, details }));
+}

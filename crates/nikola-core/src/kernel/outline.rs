@@ -1,0 +1,147 @@
+//! Cuts a program into functions: one for each launch, and one for each stretch of a long block,
+//! since C compilers take quadratic time on long functions, and then crash.
+
+use super::{Block, Expr, Stmt, Var};
+use crate::ir::{Map, Set};
+
+/// About how many statements a function may have.
+const STRETCH: usize = 1000;
+
+/// A function, which takes its variables in one struct.
+pub struct Routine {
+    pub name: String,
+    pub inputs: Vec<Var>,
+    /// What it changes or declares for the code after it.
+    pub outputs: Vec<Var>,
+    /// A kernel's task number.
+    pub task: Option<Var>,
+    pub body: Block,
+}
+
+/// The routines that `main` now calls, each after those that it calls.
+pub fn outline(main: &mut Block) -> Vec<Routine> {
+    let mut outliner = Outliner { routines: Vec::new(), reads: Map::default() };
+    main.iter().for_each(|stmt| count_reads(stmt, &mut outliner.reads));
+    outliner.block(main);
+    outliner.routines
+}
+
+struct Outliner {
+    routines: Vec<Routine>,
+    /// How often each variable is mentioned in the code that has not moved out of reach.
+    reads: Map<Var, usize>,
+}
+
+fn count_reads(stmt: &Stmt, counts: &mut Map<Var, usize>) {
+    stmt.walk(&mut |stmt| {
+        let mut count = |var| *counts.entry(var).or_default() += 1;
+        stmt.reads(&mut count);
+        written(stmt).iter().copied().for_each(count);
+    });
+}
+
+fn written(stmt: &Stmt) -> &[Var] {
+    match stmt {
+        Stmt::Assign(var, _) => std::slice::from_ref(var),
+        Stmt::Call { outputs, .. } => outputs,
+        _ => &[],
+    }
+}
+
+fn size(stmt: &Stmt) -> usize {
+    1 + stmt.blocks().flatten().map(size).sum::<usize>()
+}
+
+/// Whether it stays within itself: an array on the stack, and a `break`, must keep their function.
+fn can_move(stmt: &Stmt) -> bool {
+    let (mut own_loops, mut leaves) = (Set::default(), false);
+    stmt.walk(&mut |inner| match inner {
+        Stmt::Loop(id, _) => _ = own_loops.insert(*id),
+        Stmt::Break(id, _) => leaves |= !own_loops.contains(id),
+        _ => {}
+    });
+    !leaves && !matches!(stmt, Stmt::Local(..))
+}
+
+impl Outliner {
+    fn block(&mut self, block: &mut Block) {
+        for stmt in block.iter_mut() {
+            stmt.blocks_mut().for_each(|inner| self.block(inner));
+            if let Stmt::Launch { number, task, tasks, body } = stmt {
+                let body = std::mem::take(body);
+                *stmt =
+                    self.extract(format!("kernel_{number}"), body, Some((*task, *tasks))).remove(0);
+            }
+        }
+        if block.iter().map(size).sum::<usize>() <= STRETCH + STRETCH / 2 {
+            return;
+        }
+        let (mut stretch, mut length) = (Block::new(), 0);
+        for stmt in std::mem::take(block) {
+            if length >= STRETCH || !can_move(&stmt) && !matches!(stmt, Stmt::Local(..)) {
+                self.flush(std::mem::take(&mut stretch), std::mem::take(&mut length), block);
+            }
+            if can_move(&stmt) {
+                length += size(&stmt);
+                stretch.push(stmt);
+            } else {
+                block.push(stmt);
+            }
+        }
+        self.flush(stretch, length, block);
+    }
+
+    fn flush(&mut self, stretch: Block, length: usize, block: &mut Block) {
+        let name = format!("part_{}", self.routines.len());
+        block.extend(if length < STRETCH / 10 {
+            stretch
+        } else {
+            self.extract(name, stretch, None)
+        });
+    }
+
+    /// Makes a routine of `body`, and gives the statements that take its place.
+    fn extract(&mut self, name: String, mut body: Block, launch: Option<(Var, Var)>) -> Block {
+        let mut inside = Map::default();
+        let (mut declared, mut changed) =
+            (Set::from_iter(launch.map(|(task, _)| task)), Set::<Var>::default());
+        for stmt in &body {
+            count_reads(stmt, &mut inside);
+            stmt.walk(&mut |stmt| {
+                declared.extend(stmt.declares());
+                changed.extend(written(stmt));
+            });
+        }
+        let mut inputs: Vec<Var> =
+            inside.keys().copied().filter(|var| !declared.contains(var)).collect();
+        let mut outputs: Vec<Var> =
+            inputs.iter().copied().filter(|var| changed.contains(var)).collect();
+        inputs.sort_by_key(|var| var.id);
+        outputs.sort_by_key(|var| var.id);
+
+        // What the code after it reads is declared by the caller, and set by the routine.
+        let mut replacement = Block::new();
+        for stmt in &mut body {
+            if let Stmt::Declare(var, _) = *stmt
+                && self.reads.get(&var) > inside.get(&var)
+            {
+                replacement.push(Stmt::Declare(var, Expr::zero(var.kind)));
+                outputs.push(var);
+            }
+        }
+        for (var, count) in inside {
+            self.reads.entry(var).and_modify(|total| *total -= count);
+        }
+        let (task, tasks) = launch.unzip();
+        let call = Stmt::Call {
+            routine: self.routines.len(),
+            inputs: inputs.clone(),
+            outputs: outputs.clone(),
+            tasks,
+        };
+        count_reads(&call, &mut self.reads);
+        replacement.push(call);
+        self.routines.push(Routine { name, inputs, outputs, task, body });
+        replacement
+    }
+}

@@ -1,0 +1,132 @@
+//! Scalar operations across lanes.
+
+use super::Lowerer;
+use super::lanes::{Form, Lanes};
+use crate::analysis::can_fail;
+use crate::ir::{Check, Constant, Op, ScalarOp, ScalarOp::*, ScalarType};
+use crate::kernel::{Expr, Kind, call};
+
+impl Lowerer<'_> {
+    pub(super) fn scalar_op(&mut self, scalar: ScalarOp, op: &Op) -> Lanes {
+        let operands = self.all_lanes(&op.operands);
+        if can_fail(self.function, op) {
+            let zero = Lanes::constant(Constant::from_int(operands[1].ty, 0));
+            let ok = self.apply(Ne, &[operands[1].clone(), zero]);
+            self.check(&ok, &Check::Divisor, op.site, &[]);
+        }
+        if scalar == Within && self.assume_within(&operands[0], &operands[1]) {
+            return Lanes::constant(Constant::bool(true));
+        }
+        self.lesser_or_greater(scalar, op).unwrap_or_else(|| self.apply(scalar, &operands))
+    }
+
+    /// `select(a < b, a, b)` on floats is one instruction, and so is its mirror image.
+    fn lesser_or_greater(&mut self, scalar: ScalarOp, op: &Op) -> Option<Lanes> {
+        let (Select, &[condition, yes, no]) = (scalar, &op.operands[..]) else { return None };
+        let ty = self.function.ty(yes).scalar;
+        self.lanes(condition).lane_type().filter(|_| ty.is_float())?;
+        let name = match self.function.scalar_producer(condition)? {
+            (Lt, sides) if sides == [yes, no] => "lesser",
+            (Lt, sides) if sides == [no, yes] => "greater",
+            _ => return None,
+        };
+        let (yes, no) = (self.parts(&self.lanes(yes), ty), self.parts(&self.lanes(no), ty));
+        let parts =
+            yes.into_iter().zip(no).map(|(yes, no)| call(name, &[Kind::Vector(ty)], [yes, no]));
+        Some(self.name_parts(ty, ty, parts.collect()))
+    }
+
+    /// An operation that makes no check.
+    pub(super) fn apply(&mut self, op: ScalarOp, operands: &[Lanes]) -> Lanes {
+        let is =
+            |k: usize, truth: bool| operands[k].as_uniform() == Some(&Constant::bool(truth).into());
+        match (op, operands) {
+            (Cast(to), [value]) => self.convert(value, to),
+            (Bitcast(to), [value]) => self.reinterpret(value, to),
+            (Gt, [a, b]) => self.apply(Lt, &[b.clone(), a.clone()]),
+            (Ge, [a, b]) => self.apply(Le, &[b.clone(), a.clone()]),
+            (Not, [value]) if value.ty == ScalarType::Bool && value.as_uniform().is_some() => {
+                self.name_uniform(value.ty, !value.scalar())
+            }
+            // What the fast copy has assumed is a constant only from here on.
+            (And, [_, other]) if is(0, true) => other.clone(),
+            (And, [other, _]) if is(1, true) => other.clone(),
+            (Select, [_, yes, _]) if is(0, true) => yes.clone(),
+            _ if operands.iter().all(|operand| operand.as_uniform().is_some()) => {
+                let ty = operands[operands.len() - 1].ty;
+                let value =
+                    Expr::Apply(op, Kind::Scalar(ty), operands.iter().map(Lanes::scalar).collect());
+                self.name_uniform(if op.is_comparison() { ScalarType::Bool } else { ty }, value)
+            }
+            // In a mask, true is -1, which reverses the order.
+            (Lt | Le, [a, b]) if a.ty == ScalarType::Bool => {
+                self.on_vectors(op, &[b.clone(), a.clone()])
+            }
+            _ => self.on_affine(op, operands).unwrap_or_else(|| self.on_vectors(op, operands)),
+        }
+    }
+
+    fn on_affine(&mut self, op: ScalarOp, operands: &[Lanes]) -> Option<Lanes> {
+        let terms = operands.iter().map(Lanes::as_affine).collect::<Option<Vec<_>>>()?;
+        let times = |stride: i64, factor: &Expr| {
+            Some(stride.wrapping_mul(factor.as_constant()?.as_int() as i64))
+        };
+        let stride = match (op, &terms[..]) {
+            (Neg, &[(_, stride)]) => stride.wrapping_neg(),
+            (Add, &[(_, a), (_, b)]) => a.wrapping_add(b),
+            (Sub, &[(_, a), (_, b)]) => a.wrapping_sub(b),
+            (Mul, &[(_, stride), (factor, 0)] | &[(factor, 0), (_, stride)]) => {
+                times(stride, factor)?
+            }
+            _ => return None,
+        };
+        let bases = terms.iter().map(|(base, _)| (*base).clone()).collect();
+        let base = self.declare_index("x", Expr::Apply(op, Kind::INDEX, bases)).into();
+        let form = if stride == 0 { Form::Uniform(base) } else { Form::Affine { base, stride } };
+        Some(Lanes { ty: ScalarType::I64, form })
+    }
+
+    fn on_vectors(&mut self, op: ScalarOp, operands: &[Lanes]) -> Lanes {
+        let last = &operands[operands.len() - 1];
+        let lane_type = match last.ty {
+            ScalarType::Bool => {
+                operands.iter().find_map(Lanes::lane_type).unwrap_or(last.natural_type())
+            }
+            ty => ty,
+        };
+        let type_of = |operand: &Lanes| {
+            if operand.ty == ScalarType::Bool { lane_type.signed() } else { lane_type }
+        };
+        let parts: Vec<_> =
+            operands.iter().map(|operand| self.parts(operand, type_of(operand))).collect();
+        let part = |k: usize| {
+            Expr::Apply(
+                op,
+                Kind::Vector(lane_type),
+                parts.iter().map(|parts| parts[k].clone()).collect(),
+            )
+        };
+        let results = (0..parts[0].len()).map(part).collect();
+        match op.is_comparison() {
+            true => self.name_parts(ScalarType::Bool, lane_type.signed(), results),
+            false => self.name_parts(last.ty, lane_type, results),
+        }
+    }
+
+    pub(super) fn select(&mut self, condition: &Lanes, yes: &Lanes, no: &Lanes) -> Lanes {
+        self.apply(Select, &[condition.clone(), yes.clone(), no.clone()])
+    }
+
+    pub(super) fn negated(&mut self, condition: &Lanes) -> Lanes {
+        self.apply(Not, std::slice::from_ref(condition))
+    }
+
+    /// `value` as a result must hold it.
+    pub(super) fn canonical(&mut self, value: &Lanes) -> Lanes {
+        if value.ty.is_float() {
+            self.apply(CanonicalNan, std::slice::from_ref(value))
+        } else {
+            value.clone()
+        }
+    }
+}

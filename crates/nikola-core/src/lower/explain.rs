@@ -1,0 +1,82 @@
+//! The text of `explain()`.
+
+use super::arrays::Destination;
+use super::schedule::Schedule;
+use crate::ir::{Function, Op, Set, SiteId, Type};
+use std::collections::BTreeSet;
+
+#[derive(Default)]
+pub struct Notes {
+    text: String,
+    pub kernels: usize,
+    temporaries: usize,
+    depth: usize,
+    /// A sweep in an operator is lowered more than once, and is told of once.
+    told: Set<crate::ir::RegionId>,
+    repeats: usize,
+}
+
+impl Notes {
+    pub fn line(&mut self, line: &str) {
+        if self.repeats == 0 {
+            self.text += &format!("{:1$}{line}\n", "", 2 * self.depth);
+        }
+    }
+
+    /// Starts on a sweep, and gives the heading for its code.
+    pub fn begin(
+        &mut self,
+        function: &Function,
+        sweep: &Op,
+        schedule: Schedule,
+        is_kernel: bool,
+    ) -> String {
+        self.repeats += usize::from(self.repeats > 0 || !self.told.insert(sweep.regions[0]));
+        self.kernels += usize::from(is_kernel);
+        let name = if is_kernel { format!("kernel {}", self.kernels) } else { "inner loop".into() };
+        let heading = format!("{name} at {}", function.sites.get(sweep.site));
+        self.line(&heading);
+        self.depth += 1;
+
+        let threads = if is_kernel { ", over threads when there is enough work" } else { "" };
+        let lanes = match schedule {
+            Schedule { lanes: 1, .. } => "one element at a time".into(),
+            Schedule { lanes, interleave } => {
+                format!("vectors of {lanes} lanes, {} at a time", interleave.max(1))
+            }
+        };
+        self.line(&format!("rank {}{threads}; {lanes}", sweep.extents().len()));
+        let mut lines = BTreeSet::new();
+        let mut note = |site: SiteId| {
+            lines.insert((&function.sites.get(site).file, function.sites.get(site).line))
+        };
+        function.walk(sweep.regions[0], &mut |_, op| _ = note(op.site));
+        if !lines.is_empty() {
+            let lines: Vec<_> = lines.into_iter().collect();
+            let of_file = |lines: &[(_, u32)]| {
+                let numbers: Vec<_> = lines.iter().map(|(_, line)| line.to_string()).collect();
+                format!("{} line {}", lines[0].0, numbers.join(", "))
+            };
+            let files: Vec<_> = lines.chunk_by(|a, b| a.0 == b.0).map(of_file).collect();
+            self.line(&format!("fused from {}", files.join("; ")));
+        }
+        heading
+    }
+
+    pub fn end(&mut self) {
+        self.depth -= 1;
+        self.repeats = self.repeats.saturating_sub(1);
+    }
+
+    pub fn array(&mut self, ty: Type, destination: Option<&Destination>) {
+        self.temporaries += usize::from(destination.is_none() && self.repeats == 0);
+        self.line(&match destination {
+            Some(Destination::Result(number)) => format!("writes result {number}, {ty}, in place"),
+            None => format!("writes a temporary {ty}"),
+        });
+    }
+
+    pub fn finish(self) -> String {
+        format!("kernels: {}, temporary arrays: {}\n{}", self.kernels, self.temporaries, self.text)
+    }
+}

@@ -1,0 +1,351 @@
+//! A scalar of the program across the lanes of a group, and the moves between lanes and memory.
+
+use super::Lowerer;
+use crate::ir::{Constant, ScalarOp, ScalarType};
+use crate::kernel::{Expr, Kind, LoopId, Stmt, Var, call};
+
+/// The elements that the code being written handles at once.
+#[derive(Clone)]
+pub struct Group {
+    /// A power of two. With 1, all code is scalar.
+    pub lanes: usize,
+    /// How many leading lanes hold elements, if not all do.
+    pub count: Option<Var>,
+    /// The lanes that are active, if not all are.
+    pub mask: Option<Lanes>,
+    /// Whether a branch or a loop has narrowed the mask.
+    pub has_diverged: bool,
+    /// The loop to leave in order to hand these elements to the careful copy.
+    pub give_up: Option<LoopId>,
+}
+
+impl Group {
+    pub const SCALAR: Self = Self::full(1);
+
+    pub const fn full(lanes: usize) -> Self {
+        Self { lanes, count: None, mask: None, has_diverged: false, give_up: None }
+    }
+}
+
+#[derive(Clone)]
+pub struct Lanes {
+    pub ty: ScalarType,
+    pub form: Form,
+}
+
+#[derive(Clone)]
+pub enum Form {
+    /// One variable or constant for all lanes.
+    Uniform(Expr),
+    /// An `i64` that is `base + stride * lane`, wrapping. A load through it needs no gather.
+    Affine { base: Expr, stride: i64 },
+    /// As many vectors as the lanes need; lanes past those hold junk. A `bool` is a mask, of
+    /// whichever width it was made in.
+    Varying(Vec<Var>),
+}
+
+impl Lanes {
+    pub fn uniform(ty: ScalarType, value: impl Into<Expr>) -> Self {
+        Self { ty, form: Form::Uniform(value.into()) }
+    }
+
+    pub fn constant(constant: Constant) -> Self {
+        Self::uniform(constant.ty(), constant)
+    }
+
+    pub fn index(value: impl Into<Expr>) -> Self {
+        Self::uniform(ScalarType::I64, value)
+    }
+
+    pub fn as_uniform(&self) -> Option<&Expr> {
+        if let Form::Uniform(value) = &self.form { Some(value) } else { None }
+    }
+
+    /// The value of one that is known to be uniform.
+    pub fn scalar(&self) -> Expr {
+        self.as_uniform().expect("this is scalar code").clone()
+    }
+
+    /// The base and stride of one that is uniform or affine.
+    pub fn as_affine(&self) -> Option<(&Expr, i64)> {
+        match &self.form {
+            Form::Uniform(base) => Some((base, 0)),
+            Form::Affine { base, stride } => Some((base, *stride)),
+            Form::Varying(_) => None,
+        }
+    }
+
+    /// The type of its vectors' lanes, where it has vectors.
+    pub fn lane_type(&self) -> Option<ScalarType> {
+        if let Form::Varying(parts) = &self.form { Some(parts[0].kind.scalar()) } else { None }
+    }
+
+    /// The type of lanes that suits it best.
+    pub fn natural_type(&self) -> ScalarType {
+        self.lane_type().unwrap_or(if self.ty == ScalarType::Bool {
+            ScalarType::I32
+        } else {
+            self.ty
+        })
+    }
+}
+
+pub fn splat(ty: ScalarType, value: impl Into<Expr>) -> Expr {
+    call("splat", &[Kind::Vector(ty)], [value.into()])
+}
+
+/// `base + stride * lane`, wrapping.
+pub fn affine_at(base: &Expr, stride: i64, lane: Expr) -> Expr {
+    let apply = |op, a, b| Expr::Apply(op, Kind::INDEX, vec![a, b]);
+    let step = match lane.as_constant() {
+        Some(lane) if lane.is(0) => return base.clone(),
+        Some(lane) => Constant::index(stride.wrapping_mul(lane.as_int() as i64)).into(),
+        None => apply(ScalarOp::Mul, lane, Constant::index(stride).into()),
+    };
+    apply(ScalarOp::Add, base.clone(), step)
+}
+
+impl Lowerer<'_> {
+    pub(super) fn per_vector(&self, ty: ScalarType) -> usize {
+        self.width / ty.size()
+    }
+
+    pub(super) fn part_count(&self, ty: ScalarType) -> usize {
+        self.group.lanes.div_ceil(self.per_vector(ty))
+    }
+
+    pub(super) fn in_group<R>(&mut self, group: Group, write: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = std::mem::replace(&mut self.group, group);
+        let written = write(self);
+        self.group = outer;
+        written
+    }
+
+    pub(super) fn name_uniform(&mut self, ty: ScalarType, value: Expr) -> Lanes {
+        Lanes::uniform(ty, self.declare("x", Kind::Scalar(ty), value))
+    }
+
+    /// A `ty` that is held in these vectors of `lane_type`.
+    pub(super) fn name_parts(
+        &mut self,
+        ty: ScalarType,
+        lane_type: ScalarType,
+        parts: Vec<Expr>,
+    ) -> Lanes {
+        let role = if ty == ScalarType::Bool { "m" } else { "v" };
+        let parts = parts.into_iter().map(|part| self.declare(role, Kind::Vector(lane_type), part));
+        Lanes { ty, form: Form::Varying(parts.collect()) }
+    }
+
+    /// Vectors of `ty` whose lanes are `lane(0)`, `lane(1)` and so on.
+    pub(super) fn lane_by_lane(&self, ty: ScalarType, lane: impl Fn(usize) -> Expr) -> Vec<Expr> {
+        let lanes: Vec<_> = (0..self.group.lanes).map(lane).collect();
+        lanes
+            .chunks(self.per_vector(ty))
+            .map(|part| Expr::List(Kind::Vector(ty), part.to_vec()))
+            .collect()
+    }
+
+    /// `base + stride * lane` in the integer type `ty`.
+    pub(super) fn ramp(&self, ty: ScalarType, base: Expr, stride: i64) -> Vec<Expr> {
+        let steps = self.lane_by_lane(ty, |lane| {
+            Constant::from_int(ty, i128::from(stride) * lane as i128).into()
+        });
+        let from_base =
+            |steps| Expr::Apply(ScalarOp::Add, Kind::Vector(ty), vec![splat(ty, &base), steps]);
+        steps.into_iter().map(from_base).collect()
+    }
+
+    /// Its vectors, with lanes of `lane_type`. That is its own type, or for a `bool`, any mask's.
+    pub(super) fn parts(&mut self, value: &Lanes, lane_type: ScalarType) -> Vec<Expr> {
+        match &value.form {
+            Form::Uniform(scalar) if value.ty == ScalarType::Bool => {
+                let filled =
+                    Expr::Apply(ScalarOp::Neg, Kind::Scalar(lane_type), vec![scalar.clone()]);
+                vec![splat(lane_type, filled); self.part_count(lane_type)]
+            }
+            Form::Uniform(scalar) => vec![splat(lane_type, scalar); self.part_count(lane_type)],
+            Form::Affine { base, stride } => self.ramp(lane_type, base.clone(), *stride),
+            Form::Varying(parts) => {
+                self.resize_ints(parts, lane_type).into_iter().map(Expr::from).collect()
+            }
+        }
+    }
+
+    /// The value in one lane.
+    pub(super) fn lane(&self, value: &Lanes, lane: usize) -> Expr {
+        match &value.form {
+            Form::Uniform(scalar) => scalar.clone(),
+            Form::Affine { base, stride } => affine_at(base, *stride, lane.into()),
+            Form::Varying(parts) => {
+                let each = self.per_vector(parts[0].kind.scalar());
+                let held = parts[lane / each].at(lane % each);
+                if value.ty == ScalarType::Bool { held.differs(0) } else { held }
+            }
+        }
+    }
+
+    /// The value whose lanes are these of `value`, in a group of that many. Each of its vectors
+    /// must draw on two at most.
+    pub(super) fn pick_lanes(&mut self, value: &Lanes, picks: &[usize]) -> Lanes {
+        if let [lane] = picks {
+            return self.name_uniform(value.ty, self.lane(value, *lane));
+        }
+        let lane_type = value.natural_type();
+        let (parts, each) = (self.parts(value, lane_type), self.per_vector(lane_type));
+        let shuffle = |picks: &[usize]| {
+            let (low, high) = picks.iter().fold((usize::MAX, 0), |(low, high), pick| {
+                (low.min(pick / each), high.max(pick / each))
+            });
+            let lanes =
+                picks.iter().map(|pick| pick % each + if pick / each == low { 0 } else { each });
+            Expr::Shuffle(
+                lane_type,
+                Box::new([parts[low].clone(), parts[high].clone()]),
+                lanes.cycle().take(each).collect(),
+            )
+        };
+        self.name_parts(value.ty, lane_type, picks.chunks(each).map(shuffle).collect())
+    }
+
+    /// Whether any lane of the group holds. The mask of active lanes plays no part.
+    pub(super) fn any(&mut self, mask: &Lanes) -> Expr {
+        let Some(ty) = mask.lane_type() else { return mask.scalar() };
+        let mut parts = self.parts(mask, ty);
+        if self.group.lanes < self.per_vector(ty) {
+            let in_group = self.lane_by_lane(ty, |_| Constant::from_int(ty, -1).into());
+            parts[0] = &parts[0] & &in_group[0];
+        }
+        let union = parts.into_iter().reduce(|a, b| a | b).expect("a mask has a part");
+        call("any", &[], [union.cast(Kind::Vector(ScalarType::I8))])
+    }
+
+    /// The active lanes where `condition` holds.
+    pub(super) fn active_where(&mut self, condition: &Lanes) -> Lanes {
+        match self.group.mask.clone() {
+            Some(mask) => self.apply(ScalarOp::And, &[condition.clone(), mask]),
+            None => condition.clone(),
+        }
+    }
+
+    /// The mask of the first `count` lanes.
+    pub(super) fn first_lanes(&mut self, count: Var) -> Lanes {
+        let ty = ScalarType::int((self.width / self.group.lanes).clamp(1, 8), true);
+        let limit = splat(ty, Expr::from(count).cast(Kind::Scalar(ty)));
+        let numbers = self.lane_by_lane(ty, |lane| Constant::from_int(ty, lane as i128).into());
+        let below =
+            |numbers| Expr::Apply(ScalarOp::Lt, Kind::Vector(ty), vec![numbers, limit.clone()]);
+        self.name_parts(ScalarType::Bool, ty, numbers.into_iter().map(below).collect())
+    }
+
+    /// How many elements the group holds.
+    pub(super) fn element_count(&self) -> Expr {
+        self.group.count.map_or(self.group.lanes.into(), Expr::from)
+    }
+
+    /// Whether every vector of `ty` in this group is full of elements.
+    pub(super) fn fills_vectors(&self, ty: ScalarType) -> bool {
+        self.group.count.is_none() && self.group.lanes >= self.per_vector(ty)
+    }
+
+    /// The group's elements, which lie side by side from `place` on.
+    pub(super) fn load_run(&mut self, ty: ScalarType, place: &Expr) -> Lanes {
+        if self.group.lanes == 1 {
+            return self.name_uniform(ty, place.at(0));
+        }
+        let (stored, kinds) = (in_memory(ty), [Kind::Vector(in_memory(ty))]);
+        let load = |part: usize| match (self.fills_vectors(ty), part * self.per_vector(ty)) {
+            (true, first) => call("load", &kinds, [place + first]),
+            (false, first) => {
+                call("load_some", &kinds, [place.clone(), first.into(), self.element_count()])
+            }
+        };
+        let parts = (0..self.part_count(ty)).map(load).collect();
+        let loaded = self.name_parts(stored, stored, parts);
+        self.as_loaded(ty, loaded)
+    }
+
+    /// A `ty` from the form that it has in memory.
+    pub(super) fn as_loaded(&mut self, ty: ScalarType, stored: Lanes) -> Lanes {
+        match ty {
+            ScalarType::Bool => self.apply(
+                ScalarOp::Ne,
+                &[stored, Lanes::constant(Constant::from_int(in_memory(ty), 0))],
+            ),
+            _ => stored,
+        }
+    }
+
+    /// Writes the group's elements side by side from `data[position]` on. `helper` stores a vector.
+    pub(super) fn store_run_by(
+        &mut self,
+        helper: &'static str,
+        data: Var,
+        position: &Expr,
+        value: &Lanes,
+    ) {
+        if self.group.lanes == 1 {
+            return self.store(data, position, value.scalar());
+        }
+        let stored = self.convert(value, in_memory(value.ty));
+        let (kinds, place) = ([Kind::Vector(stored.ty)], data + position);
+        for (part, vector) in self.parts(&stored, stored.ty).into_iter().enumerate() {
+            let first = part * self.per_vector(stored.ty);
+            self.emit(Stmt::Do(match self.fills_vectors(stored.ty) {
+                true => call(helper, &kinds, [&place + first, vector]),
+                false => call(
+                    "store_some",
+                    &kinds,
+                    [place.clone(), first.into(), self.element_count(), vector],
+                ),
+            }));
+        }
+    }
+
+    pub(super) fn store_run(&mut self, data: Var, position: &Expr, value: &Lanes) {
+        self.store_run_by("store", data, position, value);
+    }
+
+    /// Runs scalar code on `values` for each active lane in turn. It also gets the lane's number.
+    pub(super) fn for_each_lane(
+        &mut self,
+        values: &[Lanes],
+        body: impl FnOnce(&mut Self, Vec<Lanes>, Expr),
+    ) {
+        if self.group.lanes == 1 {
+            return body(self, values.to_vec(), 0.into());
+        }
+        let (mask, count) =
+            (self.group.mask.clone().filter(|_| self.group.has_diverged), self.element_count());
+        let spilled: Vec<_> = self.in_group(Group::full(self.group.lanes), |this| {
+            let spill = |value: &Lanes| {
+                let lanes =
+                    value.lane_type().map(|_| this.local("lanes", value.ty, this.group.lanes));
+                lanes.inspect(|&lanes| this.store_run(lanes, &0.into(), value))
+            };
+            values.iter().chain(&mask).map(spill).collect()
+        });
+        self.for_range(0, count, |this, lane| {
+            let read = |(value, spilled): (&Lanes, Option<Var>)| match (&value.form, spilled) {
+                (_, Some(lanes)) => this.name_uniform(value.ty, lanes.at(lane)),
+                (Form::Affine { base, stride }, _) => {
+                    this.name_uniform(value.ty, affine_at(base, *stride, lane.into()))
+                }
+                _ => value.clone(),
+            };
+            let mut scalars: Vec<_> = values.iter().chain(&mask).zip(spilled).map(read).collect();
+            let is_active = scalars.split_off(values.len()).pop();
+            this.in_group(Group::SCALAR, |this| match is_active {
+                Some(is_active) => {
+                    this.when(is_active.scalar(), |this| body(this, scalars, lane.into()))
+                }
+                None => body(this, scalars, lane.into()),
+            });
+        });
+    }
+}
+
+/// In memory a `bool` is a byte, 0 or 1.
+pub fn in_memory(ty: ScalarType) -> ScalarType {
+    if ty == ScalarType::Bool { ScalarType::U8 } else { ty }
+}

@@ -1,0 +1,185 @@
+//! Lowering: from the array IR to the kernel IR, with one element in each lane of a vector.
+//!
+//! An outermost sweep becomes a launch. An innermost one gets the lanes, and its body is written
+//! twice. The *fast* copy takes several vectors at a time and assumes that all is well: where a
+//! check fails or an index nears an edge, it gives up before it has had any effect. The *careful*
+//! copy takes one vector at most, under a mask, and handles ends of rows, edges and failures.
+//!
+//! Code under a mask runs only while some lane is active, so what is the same in all lanes is
+//! plain scalar code there too.
+
+mod arithmetic;
+mod arrays;
+mod checks;
+mod code;
+mod control;
+mod convert;
+mod explain;
+mod lanes;
+mod load;
+mod results;
+mod schedule;
+mod sinks;
+mod sweep;
+
+use crate::analysis::Dependence;
+use crate::backend::Math;
+use crate::ir::{Check, Function, Map, Op, OpKind, RegionId, SiteId, ValueId};
+use crate::kernel::{Block, prune};
+use arrays::{Array, Destination};
+use explain::Notes;
+use lanes::{Group, Lanes};
+use nikola_lang::Result;
+
+/// A program in the kernel IR.
+pub struct Lowered {
+    pub main: Block,
+    /// The meaning of each failure number.
+    pub checks: Vec<(Check, SiteId)>,
+    pub explanation: String,
+}
+
+/// Lowers a function whose math is expanded, for vectors of `width` bytes.
+pub fn lower(function: &Function, width: usize, math: Math) -> Result<Lowered> {
+    schedule::check_code_size(function)?;
+    let (function, destinations) = results::give_results_their_own_sweeps(function);
+    let mut lowerer = Lowerer {
+        function: &function,
+        width,
+        math,
+        varies: Dependence::within_sweeps(&function)
+            .downstream_of(schedule::lane_sources(&function)),
+        bindings: vec![None; function.value_count()],
+        destinations,
+        dying: Vec::new(),
+        kernel_start: None,
+        group: Group::SCALAR,
+        block: Block::new(),
+        var_count: 0,
+        loop_count: 0,
+        checks: Map::default(),
+        notes: Notes::default(),
+    };
+    lowerer.program();
+    prune(&mut lowerer.block, lowerer.var_count);
+    let mut checks: Vec<_> = lowerer.checks.into_iter().collect();
+    checks.sort_by_key(|&(_, number)| number);
+    let checks = checks.into_iter().map(|(check, _)| check).collect();
+    Ok(Lowered { main: lowerer.block, checks, explanation: lowerer.notes.finish() })
+}
+
+/// What a value of the IR is in the kernel IR.
+#[derive(Clone)]
+enum Binding {
+    Lanes(Lanes),
+    Array(Array),
+}
+
+struct Lowerer<'f> {
+    function: &'f Function,
+    /// Bytes in a vector.
+    width: usize,
+    math: Math,
+    /// Whether each value may differ from lane to lane.
+    varies: Vec<bool>,
+    bindings: Vec<Option<Binding>>,
+    /// Where the arrays go that have a place waiting for them.
+    destinations: Map<ValueId, Destination>,
+    /// The arrays whose last use is the operation being lowered.
+    dying: Vec<ValueId>,
+    /// Inside a launch, its first value. Arrays from before that are only borrowed.
+    kernel_start: Option<ValueId>,
+    group: Group,
+    /// The statements being written.
+    block: Block,
+    var_count: usize,
+    loop_count: usize,
+    checks: Map<(Check, SiteId), usize>,
+    notes: Notes,
+}
+
+impl Binding {
+    fn into_lanes(self) -> Lanes {
+        match self {
+            Self::Lanes(lanes) => lanes,
+            Self::Array(_) => unreachable!("the verifier found a scalar here"),
+        }
+    }
+}
+
+impl Lowerer<'_> {
+    fn binding(&self, value: ValueId) -> Binding {
+        match (self.function.as_constant(value), &self.bindings[value.index()]) {
+            (Some(constant), _) => Binding::Lanes(Lanes::constant(constant)),
+            (_, Some(Binding::Array(array)))
+                if self.kernel_start.is_some_and(|start| value < start) =>
+            {
+                Binding::Array(array.borrowed())
+            }
+            (_, binding) => binding.clone().expect("a value is lowered before its use"),
+        }
+    }
+
+    fn lanes(&self, value: ValueId) -> Lanes {
+        self.binding(value).into_lanes()
+    }
+
+    fn all_lanes(&self, values: &[ValueId]) -> Vec<Lanes> {
+        values.iter().map(|&value| self.lanes(value)).collect()
+    }
+
+    fn bind(
+        &mut self,
+        values: impl IntoIterator<Item = ValueId>,
+        bindings: impl IntoIterator<Item = Binding>,
+    ) {
+        for (value, binding) in values.into_iter().zip(bindings) {
+            self.bindings[value.index()] = Some(binding);
+        }
+    }
+
+    /// Lowers a region whose parameters are bound, and gives its yields, each array with a
+    /// reference of its own. It releases the arrays of `owned`, and those that it makes.
+    fn region(&mut self, region: RegionId, owned: &[ValueId]) -> Vec<Binding> {
+        let function = self.function;
+        let mut deaths = arrays::deaths(function, region, owned);
+        self.release_all(&deaths.remove(&0).unwrap_or_default());
+        for (position, &id) in function[region].ops.iter().enumerate() {
+            let dying = deaths.remove(&(position + 1)).unwrap_or_default();
+            let outer = std::mem::replace(&mut self.dying, dying);
+            let results = self.op(&function[id]);
+            self.bind(function[id].results(), results);
+            let dying = std::mem::replace(&mut self.dying, outer);
+            self.release_all(&dying);
+        }
+        let yields = self.retained(&function[region].yields);
+        self.release_all(&deaths.into_values().flatten().collect::<Vec<_>>());
+        yields
+    }
+
+    /// Lowers a region of scalars.
+    fn apply_region(
+        &mut self,
+        region: RegionId,
+        params: impl IntoIterator<Item = Lanes>,
+    ) -> Vec<Lanes> {
+        self.bind(
+            self.function[region].params.iter().copied(),
+            params.into_iter().map(Binding::Lanes),
+        );
+        self.region(region, &[]).into_iter().map(Binding::into_lanes).collect()
+    }
+
+    fn op(&mut self, op: &Op) -> Vec<Binding> {
+        let lanes = match &op.kind {
+            OpKind::Scalar(scalar) => self.scalar_op(*scalar, op),
+            OpKind::Require(check) => self.require(check, op),
+            OpKind::Extent(axis) => Lanes::index(self.array(op.operands[0]).extents[*axis].clone()),
+            OpKind::Load => self.load(op),
+            OpKind::If => return self.conditional(op),
+            OpKind::For | OpKind::While => return self.repeat(op),
+            OpKind::Sweep { .. } => return self.sweep(op),
+        };
+        vec![Binding::Lanes(lanes)]
+    }
+}

@@ -1,0 +1,102 @@
+//! The `reduce` sink where order cannot matter, or need not: each lane keeps a running total.
+
+use super::tree::across_lanes;
+use super::{SinkCode, scalars};
+use crate::backend::Math;
+use crate::ir::{RegionId, ScalarOp, SinkLayout};
+use crate::kernel::Var;
+use crate::lower::lanes::{Group, Lanes};
+use crate::lower::sweep::{MAX_TASKS, Sweep, Task};
+use crate::lower::{Binding, Lowerer};
+use nikola_lang::library::array::identity;
+
+pub struct Accumulate {
+    op: ScalarOp,
+    identity: Lanes,
+    seed: Lanes,
+    /// The total of each task.
+    partials: Var,
+    /// The open task's totals, for each size of group.
+    totals: Vec<(usize, Lanes)>,
+}
+
+/// The one operation of `operator` and its identity, if it may be applied in any order.
+pub fn regroupable(code: &Lowerer, operator: RegionId) -> Option<(ScalarOp, Lanes)> {
+    let op = code.function.plain_operator(operator)?;
+    let ty = code.function.ty(code.function[operator].yields[0]).scalar;
+    let rounds = ty.is_float() && matches!(op, ScalarOp::Add | ScalarOp::Mul);
+    Some((op, Lanes::constant(identity(op, ty).filter(|_| !rounds || code.math == Math::Fast)?)))
+}
+
+impl Accumulate {
+    pub fn new(code: &mut Lowerer, sweep: &Sweep, layout: &SinkLayout) -> Option<Self> {
+        let (op, identity) = regroupable(code, sweep.op.regions[layout.regions.start])?;
+        code.notes.line(&format!("reduces by `{}` in any order", op.name()));
+        let partials = code.local("partials", identity.ty, sweep.tasks.map_or(1, |_| MAX_TASKS));
+        let seed = code.lanes(sweep.op.operands[layout.operands.start]);
+        Some(Self { op, identity, seed, partials, totals: Vec::new() })
+    }
+
+    fn combine(&self, code: &mut Lowerer, left: &Lanes, right: &Lanes) -> Lanes {
+        code.apply(self.op, &[left.clone(), right.clone()])
+    }
+}
+
+impl SinkCode for Accumulate {
+    fn open(&mut self, code: &mut Lowerer, sweep: &Sweep, _: &Task) {
+        let mut sizes = vec![sweep.schedule.step(), sweep.schedule.lanes];
+        sizes.dedup();
+        for lanes in sizes {
+            let total = code.in_group(Group::full(lanes), |code| match lanes {
+                1 => code.name_uniform(self.identity.ty, self.identity.scalar()),
+                _ => {
+                    let total = code.varying_variable(self.identity.ty);
+                    code.set_lanes(&total, &self.identity);
+                    total
+                }
+            });
+            self.totals.push((lanes, total));
+        }
+    }
+
+    fn put(&self, code: &mut Lowerer, _: &Sweep, values: &[Binding], _: Var) {
+        let (_, total) = self
+            .totals
+            .iter()
+            .find(|(lanes, _)| *lanes == code.group.lanes)
+            .expect("each size has a total");
+        let mut value = scalars(values).remove(0);
+        if let Some(mask) = code.group.mask.clone() {
+            value = code.select(&mask, &value, &self.identity);
+        }
+        let longer = self.combine(code, total, &value);
+        code.set_lanes(total, &longer);
+    }
+
+    fn close(&self, code: &mut Lowerer, _: &Sweep, task: &Task) {
+        let mut partial = self.identity.clone();
+        for (lanes, total) in &self.totals {
+            let across = code.in_group(Group::full(*lanes), |code| {
+                across_lanes(code, std::slice::from_ref(total), &|code, left, right| {
+                    vec![self.combine(code, &left[0], &right[0])]
+                })
+            });
+            partial = self.combine(code, &partial, &across[0]);
+        }
+        code.store(self.partials, &task.number, partial.scalar());
+    }
+
+    fn finish(&self, code: &mut Lowerer, sweep: &Sweep) -> Vec<Binding> {
+        let total = code.name_uniform(self.seed.ty, self.seed.scalar());
+        code.for_range(
+            0,
+            sweep.tasks.map_or(1.into(), |tasks| crate::kernel::Expr::from(tasks.count)),
+            |code, task| {
+                let longer =
+                    self.combine(code, &total, &Lanes::uniform(total.ty, self.partials.at(task)));
+                code.set_lanes(&total, &longer);
+            },
+        );
+        vec![Binding::Lanes(total)]
+    }
+}

@@ -1,0 +1,99 @@
+//! The `reduce` sink, in the canonical order. Groups and tasks are aligned blocks of the one tree,
+//! so neither the vector width nor the number of threads shows in the result.
+
+use super::tree::{Columns, Stack, across_lanes, combine};
+use super::{SinkCode, scalars};
+use crate::ir::{ScalarType, SinkLayout};
+use crate::kernel::{Expr, Var};
+use crate::lower::lanes::Lanes;
+use crate::lower::schedule::is_light_operator;
+use crate::lower::sweep::{MAX_TASKS, Sweep, Task};
+use crate::lower::{Binding, Lowerer};
+
+pub struct Reduce {
+    seed: Vec<Lanes>,
+    types: Vec<ScalarType>,
+    /// The stack of the whole sweep.
+    whole: Stack,
+    /// The tree of each full task, for a launch.
+    partials: Columns,
+    /// The stack of the open task, and its first position.
+    own: (Stack, Expr),
+}
+
+impl Reduce {
+    pub fn new(code: &mut Lowerer, sweep: &Sweep, layout: &SinkLayout) -> Self {
+        let seed = code.all_lanes(&sweep.op.operands[layout.operands.clone()]);
+        let types: Vec<_> = seed.iter().map(|field| field.ty).collect();
+        code.notes.line("reduces in the canonical order");
+        let whole = Stack::new(code, sweep.op.regions[layout.regions.start], &types);
+        let partials = sweep.tasks.map(|_| Columns::on_stack(code, "partials", &types, MAX_TASKS));
+        Self {
+            seed,
+            types,
+            own: (whole.clone(), 0.into()),
+            whole,
+            partials: partials.unwrap_or_default(),
+        }
+    }
+}
+
+impl SinkCode for Reduce {
+    fn needs_alignment(&self) -> bool {
+        true
+    }
+
+    fn open(&mut self, code: &mut Lowerer, sweep: &Sweep, task: &Task) {
+        if sweep.tasks.is_some() {
+            self.own = (Stack::new(code, self.whole.operator, &self.types), task.begin.clone());
+        }
+    }
+
+    fn put(&self, code: &mut Lowerer, _: &Sweep, values: &[Binding], position: Var) {
+        let ((stack, begin), fields, lanes) = (&self.own, scalars(values), code.group.lanes);
+        let one_by_one = |code: &mut Lowerer| {
+            code.for_each_lane(&fields, |code, element, lane| {
+                _ = stack.push(code, &element, position - begin + lane, 0)
+            });
+        };
+        let all_at_once = |code: &mut Lowerer| {
+            let block = across_lanes(code, &fields, &|code, left, right| {
+                combine(code, stack.operator, left, right)
+            });
+            stack.push(code, &block, position - begin, lanes.ilog2() as usize);
+        };
+        match code.group.count {
+            _ if !is_light_operator(code.function, stack.operator) => one_by_one(code),
+            Some(count) => code.either(count.equals(lanes), all_at_once, one_by_one),
+            None => all_at_once(code),
+        }
+    }
+
+    fn close(&self, code: &mut Lowerer, sweep: &Sweep, task: &Task) {
+        let (Some(tasks), (own, _)) = (sweep.tasks, &self.own) else { return };
+        let length = code.declare_index("length", &task.end - &task.begin);
+        let full = |code: &mut Lowerer| {
+            let block = own.blocks.get(code, tasks.level);
+            self.partials.set(code, &task.number, &block);
+        };
+        // Only the last task can be short, and its blocks are the low levels of the whole stack.
+        code.either(length.equals(tasks.size), full, |code| {
+            code.for_range(0, tasks.level, |code, level| {
+                code.when((length >> level) & 1, |code| {
+                    let block = own.blocks.get(code, level);
+                    self.whole.blocks.set(code, level, &block);
+                });
+            });
+        });
+    }
+
+    fn finish(&self, code: &mut Lowerer, sweep: &Sweep) -> Vec<Binding> {
+        if let Some(tasks) = sweep.tasks {
+            code.for_range(0, sweep.count >> tasks.level, |code, task| {
+                let block = self.partials.get(code, task);
+                self.whole.push(code, &block, task << tasks.level, tasks.level);
+            });
+        }
+        self.whole.total(code, &self.seed, sweep.count).into_iter().map(Binding::Lanes).collect()
+    }
+}

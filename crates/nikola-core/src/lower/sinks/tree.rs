@@ -1,0 +1,132 @@
+//! The canonical tree of a reduction: across the lanes of vectors, and over a stack of blocks.
+
+use crate::ir::{RegionId, ScalarType};
+use crate::kernel::{Expr, Var, call};
+use crate::lower::Lowerer;
+use crate::lower::lanes::{Group, Lanes};
+
+/// One array for each field of an element.
+#[derive(Clone, Default)]
+pub struct Columns(pub Vec<Var>);
+
+impl Columns {
+    pub fn on_stack(
+        code: &mut Lowerer,
+        role: &'static str,
+        types: &[ScalarType],
+        length: usize,
+    ) -> Self {
+        Self(types.iter().map(|&ty| code.local(role, ty, length)).collect())
+    }
+
+    pub fn get(&self, code: &mut Lowerer, index: impl Into<Expr>) -> Vec<Lanes> {
+        let index = index.into();
+        self.0
+            .iter()
+            .map(|column| code.name_uniform(column.kind.scalar(), column.at(&index)))
+            .collect()
+    }
+
+    pub fn set(&self, code: &mut Lowerer, index: impl Into<Expr>, element: &[Lanes]) {
+        let index = index.into();
+        self.0
+            .iter()
+            .zip(element)
+            .for_each(|(&column, field)| code.store(column, &index, field.scalar()));
+    }
+}
+
+/// `left ⊕ right`, in the current group.
+pub fn combine(
+    code: &mut Lowerer,
+    operator: RegionId,
+    left: &[Lanes],
+    right: &[Lanes],
+) -> Vec<Lanes> {
+    code.apply_region(operator, left.iter().chain(right).cloned())
+}
+
+/// The perfect tree over all lanes of the group, as scalars.
+pub fn across_lanes(
+    code: &mut Lowerer,
+    fields: &[Lanes],
+    operator: &dyn Fn(&mut Lowerer, &[Lanes], &[Lanes]) -> Vec<Lanes>,
+) -> Vec<Lanes> {
+    let mut fields = fields.to_vec();
+    // Which node of the current level each lane holds. Letting them get out of order keeps most
+    // shuffles within 16 bytes, where they are cheap.
+    let mut nodes: Vec<usize> = (0..code.group.lanes).collect();
+    let mut may_reorder = true;
+    while nodes.len() > 1 {
+        let size = fields[0].natural_type().size();
+        may_reorder &= fields
+            .iter()
+            .all(|field| field.natural_type().size() == size && field.ty != ScalarType::Bool);
+        let (per_vector, per_chunk) = (code.width / size, 16 / size);
+        let mut lefts: Vec<usize> =
+            (0..nodes.len()).filter(|&lane| nodes[lane].is_multiple_of(2)).collect();
+        if may_reorder {
+            lefts.sort_by_key(|lane| (lane / (2 * per_vector), lane % per_vector / per_chunk));
+        }
+        let sibling = |&left: &usize| {
+            nodes.iter().position(|&node| node == nodes[left] + 1).expect("nodes come in pairs")
+        };
+        let rights: Vec<usize> = lefts.iter().map(sibling).collect();
+        let [left, right] = code.in_group(Group::full(nodes.len()), |code| {
+            [&lefts, &rights].map(|picks| {
+                fields.iter().map(|field| code.pick_lanes(field, picks)).collect::<Vec<_>>()
+            })
+        });
+        nodes = lefts.iter().map(|&lane| nodes[lane] / 2).collect();
+        fields = code.in_group(Group::full(nodes.len()), |code| operator(code, &left, &right));
+    }
+    fields
+}
+
+/// At level `k`, the tree over an aligned block of `2^k`, for each set bit of the count so far.
+#[derive(Clone)]
+pub struct Stack {
+    pub operator: RegionId,
+    pub blocks: Columns,
+}
+
+impl Stack {
+    pub fn new(code: &mut Lowerer, operator: RegionId, types: &[ScalarType]) -> Self {
+        Self { operator, blocks: Columns::on_stack(code, "blocks", types, 64) }
+    }
+
+    /// Adds the block of `2^level` elements that comes after `done` others. It merges with its left
+    /// neighbours as a binary counter carries. Gives the merged block, and its level.
+    pub fn push(
+        &self,
+        code: &mut Lowerer,
+        block: &[Lanes],
+        done: Expr,
+        level: impl Into<Expr>,
+    ) -> (Vec<Lanes>, Var) {
+        code.in_group(Group::SCALAR, |code| {
+            let (block, level) = (code.scalar_variables(block), code.declare_index("level", level));
+            code.while_true((done >> level) & 1, |code| {
+                let left = self.blocks.get(code, level);
+                let merged = combine(code, self.operator, &left, &block);
+                code.set_all_lanes(&block, &merged);
+                code.assign(level, level + 1);
+            });
+            self.blocks.set(code, level, &block);
+            (block, level)
+        })
+    }
+
+    /// `seed`, and then the blocks of `count` elements, the largest first.
+    pub fn total(&self, code: &mut Lowerer, seed: &[Lanes], count: Var) -> Vec<Lanes> {
+        let (total, rest) = (code.scalar_variables(seed), code.declare_index("rest", count));
+        code.while_true(rest.into(), |code| {
+            let level = code.declare_index("level", call("top_bit", &[], [rest.into()]));
+            let block = self.blocks.get(code, level);
+            let longer = combine(code, self.operator, &total, &block);
+            code.set_all_lanes(&total, &longer);
+            code.assign(rest, rest - call("power_of_two", &[], [level.into()]));
+        });
+        total
+    }
+}
