@@ -31,6 +31,11 @@ impl Engine {
         Self { name: "the interpreter".into(), backend, options }
     }
 
+    /// The CPU at its own width.
+    pub fn cpu() -> Self {
+        Self::interpreter()
+    }
+
     /// The CPU at each vector width that can run here.
     pub fn cpus() -> Vec<Self> {
         let engine = |isa| Self {

@@ -5,6 +5,7 @@
 pub mod data;
 pub mod edges;
 pub mod engine;
+pub mod process;
 
 /// Whether the long form of each test was asked for.
 pub fn is_soak() -> bool {

@@ -1,0 +1,61 @@
+//! One suite, written once, and run on each target. Expected values come from plain Rust.
+//!
+//! A test is a function of a `Device<B>`. The macros below stamp it out.
+
+/// Runs each test on the interpreter, with the passes on and off, and on the CPU.
+macro_rules! on_every_target {
+    ($($test:ident),* $(,)?) => {$(on_every_target!(@one $test);)*};
+    (@one $test:ident $($more:item)*) => {
+        mod $test {
+            #[test]
+            fn interp() {
+                super::$test(&nikola::Interp::new().unwrap());
+            }
+
+            #[test]
+            fn interp_unoptimised() {
+                super::$test(&nikola::Interp::new().unwrap().unoptimised());
+            }
+
+            #[test]
+            fn cpu() {
+                super::$test(&crate::devices::cpu());
+            }
+
+            $($more)*
+        }
+    };
+}
+
+/// As `on_every_target`, and on the CPU at each width, on 1, 2 and 7 threads, and unoptimised.
+macro_rules! on_every_width {
+    ($($test:ident),* $(,)?) => {$(
+        on_every_target!(@one $test
+            #[test]
+            fn cpu_variants() {
+                crate::devices::for_each_cpu_variant(super::$test);
+            }
+        );
+    )*};
+}
+
+mod bad_input;
+mod calls;
+mod cases;
+#[path = "../common/mod.rs"]
+mod common;
+mod control;
+mod devices;
+mod elements;
+mod expect;
+mod fast_math;
+mod inspection;
+mod limits;
+mod misuse;
+mod nested;
+mod numeric;
+mod programs;
+mod reductions;
+mod resources;
+mod scalars;
+mod views;
