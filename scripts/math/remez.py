@@ -11,7 +11,7 @@ Real: TypeAlias = Any  # An `mp.mpf`, or a number that converts to one.
 Curve: TypeAlias = Callable[[Real], Real]
 
 mp.mp.prec = 256
-GRID_POINTS = 600
+GRID_POINTS = 300
 MOST_EXCHANGES = 40
 
 
@@ -31,10 +31,9 @@ class Sample:
         return Sample(self.at, (self.value - constant) / self.at, self.weight * abs(self.at))
 
 
-def rounded(value: Real, bits: int) -> Real:
-    """The nearest number that has `bits` significant bits."""
-    with mp.workprec(bits):
-        return +mp.mpf(value)
+def rounded(value: Real, bits: int, direction: str = "n") -> Real:
+    """With `bits` significant bits: the (n)earest, or the next (d)own or (u)p in magnitude."""
+    return mp.mpf(value, prec=bits, rounding=direction)
 
 
 def levelled(reference: Sequence[Sample]) -> tuple[list[Real], Real]:
@@ -78,13 +77,19 @@ def minimax(samples: Sequence[Sample], terms: int) -> list[Real]:
     raise ArithmeticError("the exchange algorithm did not converge")
 
 
+def completed(constant: Real, samples: Sequence[Sample], terms: int, bits: int) -> list[Real]:
+    """Rounds one coefficient at a time, and fits the rest again to make up for it."""
+    coefficients = [constant]
+    for remaining in range(terms - 1, 0, -1):
+        samples = [sample.without(coefficients[-1]) for sample in samples]
+        coefficients.append(rounded(minimax(samples, remaining)[0], bits))
+    return coefficients
+
+
 def fit(
     curve: Curve, weight: Curve, span: tuple[Real, Real], terms: int, bits: int
 ) -> tuple[list[Real], Real]:
-    """Coefficients of `bits` bits, from the constant term up, and the largest weighted error.
-
-    They are rounded one at a time, and the rest are fitted again to make up for each rounding.
-    """
+    """Coefficients of `bits` bits, from the constant term up, and the largest weighted error."""
     low, high = map(mp.mpf, span)
     # Chebyshev's nodes crowd where the error swings fastest, and miss the ends and the middle,
     # where a curve may be 0/0.
@@ -92,9 +97,8 @@ def fit(
     points = [(low + high - (high - low) * node) / 2 for node in nodes]
     samples = [Sample(at, curve(at), abs(weight(at))) for at in points]
 
-    coefficients: list[Real] = []
-    rest = samples
-    for remaining in range(terms, 0, -1):
-        coefficients.append(rounded(minimax(rest, remaining)[0], bits))
-        rest = [sample.without(coefficients[-1]) for sample in rest]
-    return coefficients, max(abs(sample.error(coefficients)) for sample in samples)
+    # The constant term's rounding costs the most, and the nearer float is not always the better.
+    constant = minimax(samples, terms)[0]
+    fits = [completed(rounded(constant, bits, way), samples, terms, bits) for way in "du"]
+    error, best = min((max(abs(sample.error(each)) for sample in samples), each) for each in fits)
+    return best, error

@@ -1,7 +1,7 @@
 //! The traits of num-traits that an `Exp` can honour, so that generic numeric code stages as is.
 
 use crate::trace::{at_site, refuse};
-use crate::{ErrorKind, Exp, Float, Num, Target};
+use crate::{ErrorKind, Exp, Float, Num, Rhs, Target};
 use std::panic::Location;
 
 impl<B: Target, T: Num> num_traits::Zero for Exp<B, T> {
@@ -46,5 +46,14 @@ impl<B: Target, T: Float> num_traits::Inv for Exp<B, T> {
     #[track_caller]
     fn inv(self) -> Self {
         self.recip()
+    }
+}
+
+impl<B: Target, T: Float, R: Rhs<B, T>> num_traits::Pow<R> for Exp<B, T> {
+    type Output = Self;
+
+    #[track_caller]
+    fn pow(self, exponent: R) -> Self {
+        self.powf(exponent)
     }
 }

@@ -30,7 +30,7 @@ macro_rules! binary {
         }
     )*};
 }
-pub(super) use unary;
+pub(super) use {binary, unary};
 
 impl<B, T> Exp<B, T> {
     #[track_caller]

@@ -189,6 +189,28 @@ macro_rules! math_functions {
 
 math_functions! {
     Exp "exp" 1;
+    Exp2 "exp2" 1;
+    ExpM1 "exp_m1" 1;
     Ln "ln" 1;
+    Log2 "log2" 1;
+    Log10 "log10" 1;
+    Ln1p "ln_1p" 1;
+    Log "log" 2;
+    Powf "powf" 2;
+    Cbrt "cbrt" 1;
+    Hypot "hypot" 2;
+    Sin "sin" 1;
+    Cos "cos" 1;
+    Tan "tan" 1;
+    Asin "asin" 1;
+    Acos "acos" 1;
+    Atan "atan" 1;
+    Atan2 "atan2" 2;
+    Sinh "sinh" 1;
+    Cosh "cosh" 1;
+    Tanh "tanh" 1;
+    Asinh "asinh" 1;
+    Acosh "acosh" 1;
+    Atanh "atanh" 1;
     Erf "erf" 1;
 }

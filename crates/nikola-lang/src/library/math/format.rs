@@ -1,7 +1,7 @@
 //! What differs between `f32` and `f64`, and small steps that many functions share.
 
 use crate::library::Operand;
-use crate::library::control::branch;
+use crate::library::control::cond;
 use crate::table::ScalarType;
 use crate::trace::{Traced, Value};
 
@@ -29,14 +29,29 @@ impl Table {
 
     /// The polynomial that has these coefficients, at `x`.
     pub fn at(&self, x: Value) -> Value {
-        let terms = self.values(x).into_iter().rev();
-        terms.reduce(|sum, term| sum.mul_add(x, term)).expect("a polynomial for this type")
+        horner(&self.values(x), x)
     }
 }
 
+/// The polynomial that has these coefficients, from the constant term up, at `x`.
+pub fn horner(terms: &[Value], x: Value) -> Value {
+    let from_top = terms.iter().rev().copied();
+    from_top.reduce(|sum, term| sum.mul_add(x, term)).expect("a polynomial for this type")
+}
+
 /// `common`, unless `is_rare`. Only a vector that has a rare lane pays for `rare`.
-pub fn unless(is_rare: Value, common: Value, rare: impl Fn() -> Value) -> Traced<Value> {
-    branch(is_rare, || Ok(rare()), || Ok(common))
+pub fn unless<const N: usize>(
+    is_rare: Value,
+    common: [Value; N],
+    rare: impl Fn() -> [Value; N],
+) -> Traced<[Value; N]> {
+    let chosen = cond(is_rare, &|_| Ok(rare().into()), &|_| Ok(common.into()))?;
+    Ok(std::array::from_fn(|index| chosen[index]))
+}
+
+/// 2 to the power `exponent`, which must give a normal `f64`.
+pub fn two_to(exponent: i128) -> f64 {
+    f64::from_bits(((exponent + 1023) as u64) << 52)
 }
 
 /// These take the format from `self`, which is a float.
@@ -61,7 +76,7 @@ impl Value {
 
     /// A sum with this is rounded to a whole number, which its low bits then hold.
     pub(super) fn rounder(self) -> f64 {
-        (3i128 << (self.fraction_bits() - 1)) as f64
+        1.5 * two_to(self.fraction_bits())
     }
 
     /// The encoding, as an unsigned integer.
@@ -74,7 +89,12 @@ impl Value {
         self.by_type((number as f32).to_bits().into(), number.to_bits().into())
     }
 
-    /// Negated if `sign` has its sign bit set.
+    /// Whether its square is lost beside 1.
+    pub(super) fn is_tiny(self) -> Self {
+        self.abs().lt(two_to(self.by_type(-13, -27)))
+    }
+
+    /// Negated if the top bit of `sign`, a float or an unsigned integer, is set.
     pub(super) fn times_sign_of(self, sign: Self) -> Self {
         (self.bits() ^ (sign.bits() & self.bits_of(-0.0))).bitcast(self.scalar())
     }
