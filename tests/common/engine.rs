@@ -33,7 +33,7 @@ impl Engine {
 
     /// The CPU at its own width.
     pub fn cpu() -> Self {
-        Self::interpreter()
+        Self::cpus().remove(0)
     }
 
     /// The CPU at each vector width that can run here.

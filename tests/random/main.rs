@@ -11,6 +11,7 @@ mod inputs;
 mod maker;
 mod productions;
 mod program;
+mod toolchains;
 
 use campaign::campaign;
 use common::engine::{Engine, THREADS, Verdict};

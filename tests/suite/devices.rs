@@ -1,8 +1,10 @@
 //! The devices that the suite runs on, and the targets that have none.
 
+use crate::common::toolchain::Toolchain;
 use crate::expect::Mark;
 use nikola::prelude::*;
 use nikola::{Buffer, Error, ErrorKind};
+use nikola_core::cpu::{CpuBackend, Isa};
 use std::any::TypeId;
 
 pub fn cpu() -> Device<Cpu> {
@@ -14,12 +16,26 @@ pub fn is_interpreter<B: Target>() -> bool {
 }
 
 pub fn for_each_cpu_variant(test: fn(&Device<Cpu>)) {
-    for threads in [1, 2, 7] {
-        println!("on {threads} thread(s)");
-        test(&cpu().with_threads(threads));
+    for (isa, threads) in Isa::runnable().into_iter().zip([7, 2, 1].into_iter().cycle()) {
+        println!("{isa:?} on {threads} thread(s)");
+        test(&Device::<Cpu>::new(CpuBackend::new(isa)).with_threads(threads));
     }
+    println!("on 1 thread");
+    test(&cpu().with_threads(1));
     println!("unoptimised");
     test(&cpu().unoptimised());
+}
+
+pub fn sanitized() -> Device<Cpu> {
+    Device::new(Toolchain::sanitized(Isa::native()))
+}
+
+pub fn clang() -> Device<Cpu> {
+    Device::new(Toolchain::plain("clang", Isa::native()))
+}
+
+pub fn neon() -> Device<Cpu> {
+    Device::new(Toolchain::neon())
 }
 
 #[test]

@@ -52,7 +52,15 @@ macro_rules! check_table {
     ($T:ident) => {
         #[test]
         fn in_lanes() {
-            crate::scalars::in_lanes(<$T as nikola::Scalar>::TYPE, &table());
+            let engines = crate::scalars::own_engines();
+            crate::scalars::in_lanes(<$T as nikola::Scalar>::TYPE, &table(), &engines);
+        }
+
+        #[test]
+        #[ignore = "needs clang, gcc's sanitizers, qemu and a cross compiler"]
+        fn in_lanes_on_other_toolchains() {
+            let engines = crate::scalars::other_engines();
+            crate::scalars::in_lanes(<$T as nikola::Scalar>::TYPE, &table(), &engines);
         }
 
         #[test]
@@ -73,7 +81,9 @@ mod integers;
 use crate::common::data::{Data, show};
 use crate::common::edges::edge_words;
 use crate::common::engine::{Engine, Loaded, THREADS, trace};
+use crate::common::toolchain::Toolchain;
 use nikola::{Exp, Interp, IntoExp, Scalar};
+use nikola_core::cpu::Isa;
 use nikola_core::ir::Function;
 use nikola_lang::library::{Value, array};
 use nikola_lang::staged::stage;
@@ -165,7 +175,18 @@ impl Mistakes {
     }
 }
 
-fn in_lanes(ty: ScalarType, cases: &[Case]) {
+fn own_engines() -> Vec<Engine> {
+    [vec![Engine::interpreter(), Engine::interpreter().unoptimised()], Engine::cpus()].concat()
+}
+
+fn other_engines() -> Vec<Engine> {
+    let native = Isa::native();
+    let others =
+        [Toolchain::plain("clang", native), Toolchain::sanitized(native), Toolchain::neon()];
+    others.map(Toolchain::engine).into()
+}
+
+fn in_lanes(ty: ScalarType, cases: &[Case], engines: &[Engine]) {
     let function = trace(&[Type::new(ty, 1); 3], |columns| {
         array::map(columns, &|v| {
             Ok(cases.iter().map(|case| (case.staged)([v[0], v[1], v[2]])).collect())
@@ -174,12 +195,11 @@ fn in_lanes(ty: ScalarType, cases: &[Case]) {
     let (triples, mut mistakes) = (operands(ty), Mistakes::default());
     let inputs =
         [0, 1, 2].map(|k| Data::vector(ty, triples.iter().map(|words| words[k]).collect()));
-    let interpreters = [Engine::interpreter(), Engine::interpreter().unoptimised()];
-    for engine in interpreters.into_iter().chain(Engine::cpus()) {
-        for (case, result) in cases.iter().zip(load(&engine, &function).run(&inputs).unwrap()) {
+    for engine in engines {
+        for (case, result) in cases.iter().zip(load(engine, &function).run(&inputs).unwrap()) {
             assert_eq!(result.words.len(), triples.len());
             for (&words, &found) in triples.iter().zip(&result.words) {
-                mistakes.check(&engine, case, words, [ty, result.scalar], found);
+                mistakes.check(engine, case, words, [ty, result.scalar], found);
             }
         }
     }
