@@ -128,3 +128,8 @@ fn the_cpu_agrees_around_each_group() {
 fn the_cpu_agrees_across_threads() {
     campaign(6_000_000, 16, Scale::TASKS, on_cpu);
 }
+
+#[test]
+fn the_cpu_agrees_on_long_programs() {
+    campaign(11_000_000, 6, Scale::LONG, on_cpu);
+}

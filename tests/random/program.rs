@@ -33,6 +33,8 @@ impl Scale {
     pub const TINY: Self = Self { room: 9, allowance: 200, fuel: 30, runs: 3 };
     /// Around each width of vector, with room for deep nests.
     pub const VECTORS: Self = Self { room: 130, allowance: 3000, fuel: 30, runs: 6 };
+    /// Long programs, which get other schedules, and are cut into several functions.
+    pub const LONG: Self = Self { room: 70, allowance: 300, fuel: 150, runs: 4 };
     /// Around each strip and group of vectors.
     pub const GROUPS: Self = Self { room: 4100, allowance: 17_000, fuel: 16, runs: 4 };
     /// Enough for several threads.

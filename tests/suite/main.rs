@@ -70,6 +70,7 @@ mod expect;
 mod fast_math;
 mod inspection;
 mod limits;
+mod long_programs;
 mod misuse;
 mod nested;
 mod numeric;

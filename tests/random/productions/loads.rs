@@ -9,6 +9,7 @@ productions! {
     8 guarded_load if scalar;
     5 wrapped_load if scalar;
     2 extent if number;
+    5 of_an_index if scalar;
 }
 
 /// `value` as a `ty`, which may be `bool`.
@@ -36,6 +37,27 @@ fn source(maker: &mut Maker, ty: ScalarType) -> Traced<Made> {
     }
 }
 
+/// `own * stride + offset`, which the CPU keeps as two scalars, though it may wrap round.
+fn affine(maker: &mut Maker, own: Value) -> Traced<Value> {
+    let stride = match maker.chance(70) {
+        true => own.like(maker.rng.i128(-5..7)),
+        false => maker.constant(ScalarType::I64),
+    };
+    let offset = match maker.chance(50) {
+        true => maker.constant(ScalarType::I64),
+        false => maker.scalar(ScalarType::I64)?,
+    };
+    Ok(own * stride + offset)
+}
+
+fn of_an_index(maker: &mut Maker, want: Want) -> Traced<Made> {
+    let own = maker.positions.last().map(|(at, _)| at[at.len() - 1]);
+    let own = own.map_or_else(|| maker.scalar(ScalarType::I64), Ok)?;
+    let (value, bound) = (affine(maker, own)?, maker.scalar(ScalarType::I64)?);
+    let value = maker.choose(&[value, value, value.lt(bound), value.within(bound)]);
+    Ok(if value.ty() == want.ty { value } else { convert(value, want.ty.scalar) }.into())
+}
+
 /// An index that is often in range, and often close to its neighbour lane's.
 fn index(maker: &mut Maker, extent: Value) -> Traced<Value> {
     let indices: Vec<_> = maker.positions.iter().flat_map(|(at, _)| at.clone()).collect();
@@ -43,12 +65,13 @@ fn index(maker: &mut Maker, extent: Value) -> Traced<Value> {
         return if maker.chance(70) { maker.up_to(6) } else { maker.scalar(ScalarType::I64) };
     }
     let (own, other) = (maker.choose(&indices), maker.choose(&indices));
-    Ok(match maker.rng.u8(..8) {
+    Ok(match maker.rng.u8(..10) {
         0..3 => own,
         3 | 4 => own + maker.rng.i128(-3..4),
         5 => extent - 1 - own,
         6 => own * maker.rng.i128(2..4) + other,
-        _ => own / 2,
+        7 => own / 2,
+        _ => affine(maker, own)?,
     })
 }
 

@@ -1,0 +1,9 @@
+use nikola::prelude::*;
+
+#[derive(Clone, Copy, Elem)]
+struct Parcel {
+    weight: f32,
+    len: usize,
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+use nikola::prelude::*;
+
+fn send(x: Ix<Cpu>) {
+    std::thread::spawn(move || drop(x));
+}
+
+fn main() {}
