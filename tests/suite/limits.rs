@@ -47,6 +47,12 @@ fn each_construct_nests_to_the_limit<B: Target>(device: &Device<B>) {
     on_small_stack(|| {
         let here = Mark::default();
         for construct in CONSTRUCTS {
+            let program = device.compile(|x: Ix<B>| nest(construct, MAX_DEPTH, x, &here));
+            assert_eq!(program.unwrap().call(1).unwrap(), MAX_DEPTH + 1, "{construct:?}");
+            // The C compiler takes many seconds over so many loops on vectors.
+            if matches!(construct, Construct::For | Construct::While) && !crate::common::is_soak() {
+                continue;
+            }
             let program = |xs: Vector<B, i64>| xs.map(|x| nest(construct, MAX_DEPTH - 1, x, &here));
             let found = device.compile(program).unwrap().call(&[1, 50]).unwrap();
             assert_eq!(found, [MAX_DEPTH, MAX_DEPTH + 49], "{construct:?}");

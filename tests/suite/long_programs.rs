@@ -1,5 +1,7 @@
 //! Programs that are long enough for the CPU to cut them into several C functions.
 
+use crate::common::process::alone;
+use crate::devices::cpu;
 use crate::expect::{Mark, assert_same};
 use nikola::ErrorKind;
 use nikola::prelude::*;
@@ -60,4 +62,17 @@ fn a_long_plan_keeps_its_arrays<B: Target>(device: &Device<B>) {
     };
     let xs: Vec<i64> = (0..21).collect();
     assert_eq!(device.compile(program).unwrap().call(&xs, 3).unwrap(), (0..3).fold(xs, turn));
+}
+
+/// Each reduction needs a few kilobytes while it runs. Were they all held to the end, these would
+/// overflow this stack, as some hundreds would that of an ordinary thread.
+#[test]
+fn many_reductions_need_no_deep_stack() {
+    alone(|| {
+        let program = |xs: Vector<Cpu, f64>| (0..40).fold(xs.at(0), |scale, _| (xs * scale).sum());
+        let program = cpu().compile(program).unwrap();
+        let small = std::thread::Builder::new().stack_size(64 << 10);
+        let total = small.spawn(move || program.call(&[1.0, 1.0]).unwrap()).unwrap().join();
+        assert_eq!(total.unwrap(), 2f64.powi(40));
+    });
 }
