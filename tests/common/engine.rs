@@ -33,17 +33,17 @@ impl Engine {
 
     /// The CPU at its own width.
     pub fn cpu() -> Self {
-        Self::cpus().remove(0)
+        Self::cpu_as(Isa::native())
+    }
+
+    pub fn cpu_as(isa: Isa) -> Self {
+        let (backend, options) = (Arc::new(CpuBackend::new(isa)), Options::default());
+        Self { name: format!("{isa:?}"), backend, options }
     }
 
     /// The CPU at each vector width that can run here.
     pub fn cpus() -> Vec<Self> {
-        let engine = |isa| Self {
-            name: format!("{isa:?}"),
-            backend: Arc::new(CpuBackend::new(isa)),
-            options: Options::default(),
-        };
-        Isa::runnable().into_iter().map(engine).collect()
+        Isa::runnable().into_iter().map(Self::cpu_as).collect()
     }
 
     pub fn unoptimised(mut self) -> Self {

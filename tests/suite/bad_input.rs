@@ -90,7 +90,7 @@ fn a_failed_lane_leaves_its_loops<B: Target>(device: &Device<B>) {
 
 fn fusion_keeps_the_check_on_an_array_that_is_never_stored<B: Target>(device: &Device<B>) {
     let here = Mark::default();
-    let program = |n: Ix<B>, i: Ix<B>| here.mark(generate(n, |_| lit(7u8)).at(i)) * 0;
+    let program = |n: Ix<B>, i: Ix<B>| here.mark(generate(n, |_| lit(7u8)).at(i)) * lit(0u8);
     let program = device.compile(program).unwrap();
     here.fails(program.call(4, 4), Index, &["index 4 ", "length 4"]);
     assert_eq!(program.call(4, 3).unwrap(), 0);

@@ -41,7 +41,8 @@ fn an_exp_is_made_outside_any_trace<B: Target>(device: &Device<B>) {
 
 fn an_exp_escapes_each_kind_of_closure<B: Target>(device: &Device<B>) {
     type Leak<'a, B> = &'a dyn Fn(Ix<B>) -> Ix<B>;
-    let closures: [fn(Ix<B>, Leak<B>) -> Ix<B>; 7] = [
+    type Closure<B> = fn(Ix<B>, Leak<B>) -> Ix<B>;
+    let closures: [Closure<B>; 7] = [
         |n, leak| cond(n.gt(0), || leak(n), || n),
         |n, leak| for_loop(n, n, |i, _| leak(i)),
         |n, leak| while_loop(n, |s| leak(s).lt(0), |s| s),

@@ -33,7 +33,7 @@ macro_rules! integer {
                     a.max(b) => a.max(b);
                     a.clamp(b, c) => if b <= c { a.clamp(b, c) } else { c };
                     a.mul_add(b, c) => a.wrapping_mul(b).wrapping_add(c);
-                    a.abs() => i128::from(a).abs() as $T;
+                    a.abs() => i128::from(a).unsigned_abs() as $T;
                     a.unsigned_abs() => i128::from(a).unsigned_abs() as $Unsigned;
                     a.signum() => i128::from(a).signum() as $T;
                     a.is_positive() => i128::from(a).is_positive();

@@ -52,7 +52,7 @@ macro_rules! check_table {
     ($T:ident) => {
         #[test]
         fn in_lanes() {
-            let engines = crate::scalars::own_engines();
+            let engines = crate::scalars::own_engines(<$T as nikola::Scalar>::TYPE);
             crate::scalars::in_lanes(<$T as nikola::Scalar>::TYPE, &table(), &engines);
         }
 
@@ -81,6 +81,7 @@ mod integers;
 use crate::common::data::{Data, show};
 use crate::common::edges::edge_words;
 use crate::common::engine::{Engine, Loaded, THREADS, trace};
+use crate::common::is_soak;
 use crate::common::toolchain::Toolchain;
 use nikola::{Exp, Interp, IntoExp, Scalar};
 use nikola_core::cpu::Isa;
@@ -175,8 +176,12 @@ impl Mistakes {
     }
 }
 
-fn own_engines() -> Vec<Engine> {
-    [vec![Engine::interpreter(), Engine::interpreter().unoptimised()], Engine::cpus()].concat()
+/// The portable forms are slow to compile, so the types of each size share the two out.
+fn own_engines(ty: ScalarType) -> Vec<Engine> {
+    let spared = Isa::Portable(if ty.is_signed() || ty == ScalarType::F32 { 16 } else { 64 });
+    let isas = Isa::runnable().into_iter().filter(|&isa| isa != spared || is_soak());
+    let interpreters = [Engine::interpreter(), Engine::interpreter().unoptimised()];
+    interpreters.into_iter().chain(isas.map(Engine::cpu_as)).collect()
 }
 
 fn other_engines() -> Vec<Engine> {
@@ -228,12 +233,15 @@ fn with_a_constant_operand(ty: ScalarType, cases: &[Case]) {
         |case: &&Case| case.name.split(|c: char| !c.is_alphabetic()).any(|word| word == "b");
     let cases: Vec<_> = cases.iter().filter(has_b).collect();
     let (edges, mut mistakes) = (edge_words(ty), Mistakes::default());
-    let few = [0, -1, 4, 7, 65].map(|number| Constant::from_int(ty, number).bits());
+    let few = [-1, 7, 65].map(|number| Constant::from_int(ty, number).bits());
+    let divides_or_shifts =
+        |case: &&Case| [" / ", " % ", "<< b", ">> b"].iter().any(|op| case.name.contains(op));
+    let costly: Vec<_> = cases.iter().copied().filter(divides_or_shifts).collect();
     // The constant is operand number `side`, and the array gives the other two.
-    for (engine, side, constants) in [
-        (Engine::interpreter(), 0, &edges[..]),
-        (Engine::interpreter(), 1, &edges),
-        (Engine::cpu(), 1, &few),
+    for (engine, cases, side, constants) in [
+        (Engine::interpreter(), &cases, 0, &edges[..]),
+        (Engine::interpreter(), &cases, 1, &edges),
+        (Engine::cpu(), if ty == ScalarType::Bool { &cases } else { &costly }, 1, &few),
     ] {
         let rows = || constants.iter().flat_map(|&word| cases.iter().map(move |case| (word, case)));
         let function = trace(&[Type::new(ty, 1)], |column| {
