@@ -37,7 +37,7 @@ pub fn special<T: Real>() -> Vec<T> {
 fn landmarks<T: Real>() -> Vec<f64> {
     let mut marks =
         vec![0.625, 2.0 / 3.0, 4.0 / 3.0, 1.0 / 3.0, SQRT_2, SQRT_2 / 2.0, SQRT_2 - 1.0];
-    marks.extend([6.0, 20.0, 40.0, 87.0, 708.0, 1.5 * 87.0, 1.5 * 708.0]);
+    marks.extend([6.0, 20.0, 40.0, 89.5, 710.6]);
     marks.extend([-27, -13, -1, 0, 1, 2, 11, 17, 26, 40, -T::PRECISION, T::PRECISION].map(two_to));
     marks.extend([1.0, 2.0, 3.0, 4.0, 5.0].iter().flat_map(|k| [k * FRAC_PI_4, k * LN_2 / 2.0]));
     for exponent in

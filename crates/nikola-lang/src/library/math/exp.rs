@@ -36,16 +36,20 @@ impl Exponent {
         (self.0.bits() << self.0.fraction_bits()).bitcast(self.0.scalar())
     }
 
-    /// `fraction 2^n`, as the exponential of `x`. It is a normal number while `|x| <= normal`.
-    fn scale(self, fraction: Value, x: Value, normal: f64) -> Traced<Value> {
-        let [result] = unless(x.abs().gt(normal), [fraction * self.power()], || {
-            // Each half is a normal number, so only the second product rounds.
-            let half = Self::nearest_product(self.value(), 0.5);
-            let scaled = fraction * half.power() * Self(self.0 - half.value()).power();
-            let zero_or_infinity = x.at_least(0.0) * x.by_type(f32::MAX.into(), f64::MAX);
-            [x.abs().gt(1.5 * normal).select(zero_or_infinity, scaled)]
+    /// `fraction 2^n`, rounded once, for any `n`. Where `n` is far out of range, as it is when the
+    /// argument was too large to reduce, `fraction` is ignored.
+    fn scale(self, fraction: Value) -> Traced<Value> {
+        let (offset, bias) = (Self::offset(fraction), fraction.bias() as f64);
+        let is_extreme = self.0.is_outside(offset + 1.0 - bias, offset + bias);
+        // The rare arm reads only what it replaces: anything more would be spilled from registers.
+        let [rest, fraction] = unless(is_extreme, [self.0, fraction], || {
+            let limit = (1.5 * bias).round();
+            let capped = self.0.at_least(offset - limit).at_most(offset + limit);
+            let half = Self(capped.mul_add(0.5, 0.5 * offset));
+            let is_far = (capped - offset).abs().ge(limit);
+            [capped - half.value(), is_far.select(fraction.like(1.0), fraction) * half.power()]
         })?;
-        Ok(result)
+        Ok(fraction * Self(rest).power())
     }
 }
 
@@ -77,25 +81,25 @@ impl Reduced {
         EXP.at(self.r).mul_add(self.r, 1.0).mul_add(self.r, 1.0)
     }
 
-    fn exp(&self, x: Value) -> Traced<Value> {
-        self.n.scale(self.fraction(), x, x.by_type(87.0, 708.0))
+    fn exp(&self) -> Traced<Value> {
+        self.n.scale(self.fraction())
     }
 }
 
 pub fn exp(x: Value) -> Traced<Value> {
-    Reduced::new(x).exp(x)
+    Reduced::new(x).exp()
 }
 
 /// Where `x.high` is far out of range, `x.low` may be anything.
 pub fn exp_of_wide(x: Wide) -> Traced<Value> {
     let reduced = Reduced::new(x.high);
-    Reduced { r: reduced.exact + (reduced.rest() + x.low), ..reduced }.exp(x.high)
+    Reduced { r: reduced.exact + (reduced.rest() + x.low), ..reduced }.exp()
 }
 
 pub fn exp2(x: Value) -> Traced<Value> {
     let n = Exponent::nearest(x);
     let r = x - n.value();
-    n.scale(EXP2.at(r).mul_add(r, 1.0), x, (x.bias() - 1) as f64)
+    n.scale(EXP2.at(r).mul_add(r, 1.0))
 }
 
 pub fn exp_m1(x: Value) -> Value {

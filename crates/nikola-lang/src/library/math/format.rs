@@ -89,6 +89,19 @@ impl Value {
         self.by_type((number as f32).to_bits().into(), number.to_bits().into())
     }
 
+    /// Whether it is NaN, or not from `low` to `high`, which are positive.
+    pub(super) fn is_outside(self, low: f64, high: f64) -> Self {
+        // One signed comparison does it, once `low` has been moved to the least integer.
+        let signed = self.scalar().signed();
+        let shift = signed.range().0 - self.bits_of(low);
+        (self.bitcast(signed) + shift).gt(self.bits_of(high) + shift)
+    }
+
+    /// The largest finite number.
+    pub(super) fn largest(self) -> f64 {
+        self.by_type(f32::MAX.into(), f64::MAX)
+    }
+
     /// Whether its square is lost beside 1.
     pub(super) fn is_tiny(self) -> Self {
         self.abs().lt(two_to(self.by_type(-13, -27)))

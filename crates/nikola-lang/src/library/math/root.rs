@@ -26,8 +26,8 @@ pub fn hypot(x: Value, y: Value) -> Traced<Value> {
     // Not fused, so that the operands commute.
     let sum_of_squares = |x: Value, y: Value| x * x + y * y;
     let sum = sum_of_squares(x, y);
-    let is_in_range = sum.gt(two_to(x.by_type(-100, -960))) & sum.lt(f64::INFINITY);
-    let [length] = unless(!is_in_range, [sum.sqrt()], || {
+    let is_extreme = sum.is_outside(two_to(x.by_type(-100, -960)), x.largest());
+    let [length] = unless(is_extreme, [sum.sqrt()], || {
         let shift = x.by_type(90, 600);
         let scale = sum.gt(1.0).select(x.like(two_to(-shift)), x.like(two_to(shift)));
         let length = sum_of_squares(x * scale, y * scale).sqrt() / scale;

@@ -15,9 +15,7 @@ pub struct Split {
 impl Split {
     /// The mantissa is from `least`, which is at most 1, to twice that.
     pub fn new(x: Value, least: f64) -> Traced<Self> {
-        // One more in the exponent field takes infinity and NaN past the largest signed integer.
-        let step = 1 << x.fraction_bits();
-        let is_abnormal = (x.bitcast(x.scalar().signed()) + step).lt(2 * step);
+        let is_abnormal = x.is_outside(two_to(1 - x.bias()), x.largest());
         let [scaled_exponent, mantissa] =
             unless(is_abnormal, Self::of_normal(x, least), || Self::of_abnormal(x, least))?;
         Ok(Self { scaled_exponent, mantissa })
