@@ -1,9 +1,10 @@
 //! A compiled program, and the ways to call it.
 
 use crate::device::at_caller;
-use crate::{Input, Output, Result, Returns, Target};
+use crate::{Input, Output, Profile, Result, Returns, Target, Ty};
 use nikola_core::backend::{Backend, Executable, Options};
-use nikola_core::ir::Function;
+use nikola_core::ir::{Function, Sites};
+use nikola_core::profile::Stopwatch;
 use nikola_lang::host::{Arguments, Results};
 use std::fmt;
 use std::marker::PhantomData;
@@ -23,6 +24,7 @@ struct Loaded {
     executable: Box<dyn Executable>,
     source: String,
     explanation: String,
+    sites: Arc<Sites>,
 }
 
 impl Loaded {
@@ -30,7 +32,12 @@ impl Loaded {
         let artifact = backend.build(function, options)?;
         // SAFETY: this back end has just built the artifact.
         let executable = unsafe { backend.load(&artifact, options) }?;
-        Ok(Self { executable, source: artifact.source, explanation: artifact.explanation })
+        Ok(Self {
+            executable,
+            source: artifact.source,
+            explanation: artifact.explanation,
+            sites: artifact.function.sites.clone(),
+        })
     }
 }
 
@@ -55,10 +62,15 @@ impl<B: Target, Sig> Compiled<B, Sig> {
         &self.program.source
     }
 
-    fn run(&self, arguments: &Arguments, results: &mut Results) -> Result<()> {
+    fn run(
+        &self,
+        arguments: &Arguments,
+        results: &mut Results,
+        stopwatch: Option<&mut Stopwatch>,
+    ) -> Result<()> {
         // SAFETY: `Input` and `Output` lay values out as `Sig` does, and their borrows keep every
-        // array alive, and keep the outputs apart from all else.
-        unsafe { self.program.executable.run(arguments.as_slice(), results) }
+        // array alive, and keep the outputs apart from all else. `update` shares only what may be.
+        unsafe { self.program.executable.run_timed(arguments.as_slice(), results, stopwatch) }
     }
 }
 
@@ -72,6 +84,21 @@ impl<B, Sig> fmt::Debug for Compiled<B, Sig> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "Compiled<{}>", std::any::type_name::<Sig>())
     }
+}
+
+fn fresh_results<O: Ty>() -> Results {
+    let mut results = Results::default();
+    results.expect(O::VALUES);
+    results
+}
+
+macro_rules! lend {
+    () => { Arguments::default() };
+    ($($a:ident)*) => {{
+        let mut arguments = Arguments::default();
+        $($a.lend(&mut arguments)?;)*
+        arguments
+    }};
 }
 
 macro_rules! calls {
@@ -97,24 +124,51 @@ macro_rules! calls {
                 at_caller(|| {
                     let mut results = Results::default();
                     out.offer(&mut results)?;
-                    self.run_with($($a,)* &mut results)?;
+                    self.run(&lend!($($a)*), &mut results, None)?;
                     out.receive(&mut results)?;
                     results.rewind();
                     Ok(O::shape(&mut results))
                 })
             }
 
-            fn run_fresh(&self, $($a: impl Input<B, $A>),*) -> Result<Results> {
-                let mut results = Results::default();
-                results.expect(O::VALUES);
-                self.run_with($($a,)* &mut results)?;
-                Ok(results)
+            /// Runs it once, drops its results, and says how long each kernel took. A first call
+            /// also pays for cold caches and for starting threads.
+            #[track_caller]
+            pub fn profile(&self, $($a: impl Input<B, $A>),*) -> Result<Profile> {
+                at_caller(|| {
+                    let (arguments, mut results) = (lend!($($a)*), fresh_results::<O>());
+                    let mut stopwatch = Stopwatch::start();
+                    self.run(&arguments, &mut results, Some(&mut stopwatch))?;
+                    Ok(stopwatch.stop(&self.program.sites))
+                })
             }
 
-            fn run_with(&self, $($a: impl Input<B, $A>,)* results: &mut Results) -> Result<()> {
-                let arguments = &mut Arguments::default();
-                $($a.lend(arguments)?;)*
-                self.run(arguments, results)
+            fn run_fresh(&self, $($a: impl Input<B, $A>),*) -> Result<Results> {
+                let mut results = fresh_results::<O>();
+                self.run(&lend!($($a)*), &mut results, None)?;
+                Ok(results)
+            }
+        }
+    };
+}
+
+macro_rules! update {
+    ($($A:ident $a:ident)*) => {
+        #[allow(clippy::too_many_arguments, reason = "a program has up to 12")]
+        impl<B: Target, S, $($A),*> Compiled<B, fn(S, $($A),*) -> S> {
+            /// `state = program(state, …)`, in place where that is safe. An array must keep its
+            /// shape, unless it is a `Vec`. After an error, what `state` holds is unspecified.
+            #[track_caller]
+            pub fn update(&self, mut state: impl Output<B, S>, $($a: impl Input<B, $A>),*) -> Result<()> {
+                at_caller(|| {
+                    let (mut arguments, mut results) = (Arguments::default(), Results::default());
+                    state.offer(&mut results)?;
+                    state.lend_state(&mut arguments)?;
+                    $($a.lend(&mut arguments)?;)*
+                    results.share_with_arguments(|number| self.program.executable.can_overwrite(number));
+                    self.run(&arguments, &mut results, None)?;
+                    state.receive(&mut results)
+                })
             }
         }
     };
@@ -124,6 +178,7 @@ macro_rules! each_arity {
     ([$($done:tt)*]) => { calls!($($done)*); };
     ([$($done:tt)*] $A:ident $a:ident $($rest:tt)*) => {
         calls!($($done)*);
+        update!($($done)*);
         each_arity!([$($done)* $A $a] $($rest)*);
     };
 }

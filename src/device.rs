@@ -1,7 +1,10 @@
 //! The handle that compiles programs for a target.
 
-use crate::{Array, Buffer, Compiled, Cpu, Elem, Input, Math, Program, Result, Target};
-use nikola_core::backend::{Backend, Options, Threads};
+use crate::{
+    AnyTarget, Array, Buffer, Compiled, Cpu, Elem, Fpga, Input, Interp, Math, Program, Result,
+    Target,
+};
+use nikola_core::backend::{Backend, Log, Options, Threads};
 use nikola_core::reify::reify;
 use std::fmt;
 use std::marker::PhantomData;
@@ -36,6 +39,11 @@ impl<B: Target> Device<B> {
     pub fn with_math(mut self, math: Math) -> Self {
         self.options.math = math;
         self
+    }
+
+    /// The same device, with its settings, for code that chooses its target at run time.
+    pub fn into_any(self) -> Device<AnyTarget> {
+        Device { backend: self.backend, options: self.options, target: PhantomData }
     }
 
     /// Turns every pass off, for tests of the passes.
@@ -80,6 +88,25 @@ impl Device<Cpu> {
     #[must_use]
     pub fn with_threads(mut self, threads: usize) -> Self {
         self.options.threads = Threads::new(threads);
+        self
+    }
+}
+
+impl Device<Fpga> {
+    /// Sets how many elements a design takes each clock.
+    #[must_use]
+    pub fn with_lanes(mut self, lanes: usize) -> Self {
+        self.options.lanes = lanes;
+        self
+    }
+}
+
+impl Device<Interp> {
+    /// Sends each line that the interpreter prints to `write`, in place of standard error: the values
+    /// of [`inspect`](crate::Exp::inspect), and warnings of operators that are not associative.
+    #[must_use]
+    pub fn with_log(mut self, write: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.options.log = Log::new(write);
         self
     }
 }

@@ -6,7 +6,7 @@ mod targets;
 
 pub use compiled::Compiled;
 pub use device::Device;
-pub use nikola_core::Math;
+pub use nikola_core::{KernelTime, Math, Profile};
 pub use nikola_lang::staged::public::*;
 pub use nikola_lang::{Buffer, Error, ErrorKind, Input, Output, Result, Returns, Tensor};
 #[cfg(feature = "macros")]
@@ -16,9 +16,9 @@ pub use targets::*;
 /// What nearly every program needs: `use nikola::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        Array, Compiled, Cpu, Cuda, Device, Elem, Exp, Float, Fpga, Int, Interp, Ix, Math, Matrix,
-        Num, Scalar, Target, Tensor, Val, Vector, cond, for_loop, generate, iota, lit, while_loop,
-        zip,
+        Array, Boundary, Compiled, Cpu, Cuda, Device, Elem, Exp, Float, Fpga, Int, Interp, Ix,
+        Math, Matrix, Num, Scalar, Target, Tensor, Val, Vector, cond, for_loop, generate, iota,
+        lit, while_loop, zip,
     };
 }
 
@@ -26,7 +26,7 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use nikola_lang::host::{Arguments, Results};
-    pub use nikola_lang::staged::{Values, stage_host};
+    pub use nikola_lang::staged::{Stack, Values, stage_host};
     pub use nikola_lang::table::{ScalarType, Type};
     pub use nikola_lang::trace::{Traced, Value};
 }

@@ -16,6 +16,8 @@ nikola_lang::declare_targets! {
     Fpga in fpga;
     /// The interpreter. It is slow, needs no tool, and defines the result on every other target.
     Interp in interp;
+    /// A target that is chosen at run time, by name.
+    AnyTarget in any_target;
 }
 
 impl Cpu {
@@ -54,5 +56,24 @@ impl Fpga {
     #[track_caller]
     pub fn new() -> Result<Device<Self>> {
         Err(absent("FPGA"))
+    }
+}
+
+impl AnyTarget {
+    /// The device called `cpu`, `cuda`, `fpga` or `interp`, in any letter case, as its own `new`
+    /// gives it.
+    #[track_caller]
+    pub fn named(name: &str) -> Result<Device<Self>> {
+        Ok(match name.trim().to_ascii_lowercase().as_str() {
+            "cpu" => Cpu::new()?.into_any(),
+            "cuda" => Cuda::new()?.into_any(),
+            "fpga" => Fpga::new()?.into_any(),
+            "interp" => Interp::new()?.into_any(),
+            _ => {
+                let message =
+                    format!("there is no target {name:?}; choose cpu, cuda, fpga or interp");
+                return Err(Error::new(ErrorKind::Unavailable, message).at(Location::caller()));
+            }
+        })
     }
 }

@@ -1,8 +1,9 @@
 //! What every target implements.
 
 use crate::ir::Function;
+use crate::profile::Stopwatch;
 use nikola_lang::host::{Argument, Results};
-use nikola_lang::table::Check;
+use nikola_lang::table::{Check, Data};
 use nikola_lang::trace::SiteId;
 use nikola_lang::{Error, ErrorKind, Result};
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -26,6 +27,34 @@ pub struct Options {
     /// Turns every optimisation off. Tests hold the passes to what this gives.
     pub unoptimised: bool,
     pub threads: Threads,
+    /// Elements a clock, for hardware. Zero stands for one.
+    pub lanes: usize,
+    pub log: Log,
+}
+
+/// Where the interpreter writes what it prints: to standard error, unless it is told otherwise.
+#[derive(Clone, Default)]
+pub struct Log(Option<Arc<Writer>>);
+
+type Writer = dyn Fn(&str) + Send + Sync;
+
+impl Log {
+    pub fn new(write: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(write)))
+    }
+
+    pub fn write(&self, line: &str) {
+        match &self.0 {
+            Some(write) => write(line),
+            None => eprintln!("{line}"),
+        }
+    }
+}
+
+impl std::fmt::Debug for Log {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("Log")
+    }
 }
 
 /// The threads that a device's programs share.
@@ -77,6 +106,8 @@ pub struct Artifact {
     pub code: Vec<u8>,
     /// The meaning of each failure number in `code`.
     pub checks: Vec<(Check, SiteId)>,
+    /// The constant arrays, which `code` takes after the function's own arguments.
+    pub constants: Vec<Arc<Data>>,
 }
 
 pub trait Backend: Send + Sync {
@@ -91,6 +122,24 @@ pub trait Backend: Send + Sync {
 pub trait Executable: Send + Sync {
     /// # Safety
     /// `arguments` match the function's parameters, and each array is readable for its shape.
-    /// `results` lists its results, and the storage offered there overlaps nothing else.
-    unsafe fn run(&self, arguments: &[Argument], results: &mut Results) -> Result<()>;
+    /// `results` lists its results, and the storage offered there overlaps nothing else, save
+    /// where [`can_overwrite`](Self::can_overwrite) allows it.
+    unsafe fn run(&self, arguments: &[Argument], results: &mut Results) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.run_timed(arguments, results, None) }
+    }
+
+    /// # Safety
+    /// As [`run`](Self::run).
+    unsafe fn run_timed(
+        &self,
+        arguments: &[Argument],
+        results: &mut Results,
+        stopwatch: Option<&mut Stopwatch>,
+    ) -> Result<()>;
+
+    /// Whether result `number` may be written over argument `number`, where they have one shape.
+    fn can_overwrite(&self, _number: usize) -> bool {
+        false
+    }
 }

@@ -18,8 +18,11 @@ mod lower;
 #[doc(hidden)]
 pub mod passes;
 #[doc(hidden)]
+pub mod profile;
+#[doc(hidden)]
 pub mod reify;
 #[doc(hidden)]
 pub mod text;
 
 pub use backend::Math;
+pub use profile::{KernelTime, Profile};

@@ -20,6 +20,8 @@ pub enum ErrorKind {
     Size,
     /// Memory ran out.
     Memory,
+    /// An `assert` in the program failed.
+    Assertion,
     /// The program is ill-formed: a value escaped its trace or branch, or IR text is wrong.
     Program,
     /// The program is past one of the stated limits.

@@ -126,6 +126,10 @@ pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
             }
         }
 
+        impl #for_host #private::Stack for #host #bounds {
+            type Out = ::nikola::Array<Self, 1>;
+        }
+
         impl #for_staged ::nikola::Staged<#target> for #staged #bounds {
             type Ty = #host;
 

@@ -15,6 +15,8 @@ pub fn op_cost(function: &Function, op: &Op) -> u64 {
     match op.kind {
         OpKind::Scalar(scalar) => scalar.cost().into(),
         OpKind::Require(_) | OpKind::Extent(_) => 0,
+        OpKind::Reshape | OpKind::Data(_) => 0,
+        OpKind::Sort { .. } | OpKind::Print(_) => GUESSED_TURNS * GUESSED_TURNS,
         OpKind::Load => LOAD_COST,
         OpKind::If => inner.saturating_add(1),
         OpKind::While => inner.saturating_add(1).saturating_mul(GUESSED_TURNS),
@@ -33,6 +35,7 @@ pub fn region_cost(function: &Function, region: RegionId) -> u64 {
 pub fn is_flat(function: &Function, sweep: &Op) -> bool {
     let mut flat = true;
     for &region in &sweep.regions {
+        flat &= function[region].yields.iter().all(|&value| !function.ty(value).is_array());
         function.walk(region, &mut |_, op| {
             flat &= !op.is_sweep() && op.results().all(|result| !function.ty(result).is_array());
         });

@@ -1,7 +1,7 @@
 //! Which values feed which. Read forwards it tells what varies and what a failure can reach;
 //! read backwards it tells what is live.
 
-use crate::ir::{Function, Op, OpKind, Sink, ValueId};
+use crate::ir::{Function, Op, OpKind, SinkLayout, ValueId};
 
 pub struct Dependence {
     /// From a value to one that it feeds.
@@ -40,9 +40,6 @@ impl Dependence {
     fn add(&mut self, function: &Function, op: &Op) {
         let region = |number: usize| &function[op.regions[number]];
         match op.kind {
-            OpKind::Scalar(_) | OpKind::Require(_) | OpKind::Extent(_) | OpKind::Load => {
-                self.feed(&op.operands, op.results());
-            }
             OpKind::If => {
                 for (k, result) in op.results().enumerate() {
                     self.feed(
@@ -67,26 +64,32 @@ impl Dependence {
                 }
             }
             OpKind::Sweep { .. } => {
-                self.feed(op.extents(), op.results());
-                for layout in op.sinks() {
-                    let values = &region(0).yields[layout.values];
-                    let results = layout.results.map(|number| op.result(number));
-                    match layout.sink {
-                        Sink::Store => self.feed(values, results),
-                        Sink::Reduce { fields } => {
-                            let (seeds, operator) =
-                                (&op.operands[layout.operands], region(layout.regions.start));
-                            // A field's result stands for the field as a whole.
-                            for (k, result) in results.enumerate() {
-                                self.feed(&[values[k], seeds[k], operator.yields[k]], [result]);
-                                self.feed(
-                                    &[result],
-                                    [operator.params[k], operator.params[fields + k]],
-                                );
-                            }
-                        }
-                    }
-                }
+                op.sinks().for_each(|layout| self.add_sink(function, op, layout))
+            }
+            _ => self.feed(&op.operands, op.results()),
+        }
+    }
+
+    /// A field's result stands for the field as a whole.
+    fn add_sink(&mut self, function: &Function, sweep: &Op, layout: SinkLayout) {
+        let (yields, operands) =
+            (&function[sweep.regions[0]].yields, &sweep.operands[layout.operands]);
+        let fields = layout.results.len();
+        for (k, result) in layout.results.map(|number| sweep.result(number)).enumerate() {
+            let own = if layout.sink.has_operand_per_field() { &operands[k..=k] } else { operands };
+            for sources in [
+                sweep.extents(),
+                &yields[layout.key.clone()],
+                &[yields[layout.values.start + k]],
+                own,
+            ] {
+                self.feed(sources, [result]);
+            }
+            for operator in
+                sweep.regions[layout.regions.clone()].iter().map(|&region| &function[region])
+            {
+                self.feed(&[operator.yields[k]], [result]);
+                self.feed(&[result], [operator.params[k], operator.params[fields + k]]);
             }
         }
     }

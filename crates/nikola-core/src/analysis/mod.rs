@@ -3,10 +3,14 @@
 mod bounds;
 mod cost;
 mod dependence;
+mod in_place;
+mod lifetimes;
 
 pub use bounds::{implies_equal, index_is_proven, unchecked};
 pub use cost::{GUESSED_TURNS, LOAD_COST, is_flat, op_cost, region_cost};
 pub use dependence::Dependence;
+pub use in_place::can_overwrite_parameter;
+pub use lifetimes::Lifetimes;
 
 use crate::ir::{Function, Op, OpKind};
 
@@ -18,7 +22,8 @@ pub fn can_fail(function: &Function, op: &Op) -> bool {
                 && function.as_constant(op.operands[1]).is_none_or(|divisor| divisor.is(0))
         }
         OpKind::Load => !(0..op.operands.len() - 1).all(|axis| index_is_proven(function, op, axis)),
-        OpKind::Require(_) | OpKind::Sweep { .. } => true,
+        OpKind::Require(_) | OpKind::Sweep { .. } | OpKind::Reshape | OpKind::Sort { .. } => true,
+        OpKind::Data(_) | OpKind::Print(_) => false,
         OpKind::Extent(_) | OpKind::If | OpKind::For | OpKind::While => false,
     }
 }

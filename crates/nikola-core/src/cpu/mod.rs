@@ -22,13 +22,14 @@ use nikola_lang::{Error, ErrorKind, Result};
 use std::ffi::OsString;
 use std::sync::Arc;
 
-const HEADERS: [&str; 6] = [
+const HEADERS: [&str; 7] = [
     include_str!("include/runtime.h"),
     include_str!("include/scalar.h"),
     include_str!("include/vector_types.h"),
     include_str!("include/machine.h"),
     include_str!("include/vector.h"),
     include_str!("include/memory.h"),
+    include_str!("include/sort.h"),
 ];
 
 pub struct CpuBackend {
@@ -49,7 +50,8 @@ impl CpuBackend {
 }
 
 /// Everything but the machine code. The source stands alone, and defines `nk_main`.
-pub fn generate(function: Function, isa: Isa, options: &Options) -> Result<Artifact> {
+pub fn generate(mut function: Function, isa: Isa, options: &Options) -> Result<Artifact> {
+    passes::QUIET.apply(&mut function)?;
     let function = passes::expand(passes::optimise(function, options)?, options)?;
     let mut lowered = lower(&function, isa.width(), options.math)?;
     let routines = outline(&mut lowered.main);
@@ -68,6 +70,7 @@ pub fn generate(function: Function, isa: Isa, options: &Options) -> Result<Artif
         explanation,
         code: Vec::new(),
         checks: lowered.checks,
+        constants: lowered.constants,
     })
 }
 
@@ -81,6 +84,9 @@ impl Backend for CpuBackend {
             Some(code) => code,
             None => {
                 let code = compiler.build(&artifact.source, self.isa)?;
+                // A compiler can report success and still leave a broken file, as on a full disk.
+                // SAFETY: this is the code that was just built.
+                unsafe { library::Library::load(&code) }?;
                 cache.inspect(|cache| cache.put(&key, &code));
                 code
             }

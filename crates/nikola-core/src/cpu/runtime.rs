@@ -2,10 +2,13 @@
 
 use super::library::Library;
 use super::pool::{Owner, Pool};
+use crate::analysis::can_overwrite_parameter;
 use crate::backend::{Artifact, Executable, Threads};
-use crate::ir::{Check, Failure, SiteId, Sites, Type};
+use crate::ir::{Check, Data, Failure, Function, SiteId, Type};
+use crate::profile::Stopwatch;
 use nikola_lang::host::{Argument, Results};
 use nikola_lang::{Error, Result};
+use std::borrow::Cow;
 use std::ffi::{c_int, c_void};
 use std::ptr::{self, NonNull};
 use std::sync::atomic::{AtomicI64, Ordering};
@@ -13,8 +16,11 @@ use std::sync::{Arc, OnceLock};
 
 pub struct Program {
     library: Library,
+    function: Arc<Function>,
     checks: Vec<(Check, SiteId)>,
-    sites: Arc<Sites>,
+    constants: Vec<Arc<Data>>,
+    /// Whether each result may be written over the argument in its position.
+    overwrites: OnceLock<Vec<bool>>,
     /// The type of each result, and the line that makes it.
     results: Vec<(Type, SiteId)>,
     threads: Threads,
@@ -30,7 +36,9 @@ impl Program {
         Self {
             library,
             checks: artifact.checks.clone(),
-            sites: function.sites.clone(),
+            function: function.clone(),
+            constants: artifact.constants.clone(),
+            overwrites: OnceLock::new(),
             results,
             threads,
         }
@@ -38,11 +46,29 @@ impl Program {
 }
 
 impl Executable for Program {
-    unsafe fn run(&self, arguments: &[Argument], results: &mut Results) -> Result<()> {
+    fn can_overwrite(&self, number: usize) -> bool {
+        let all = || {
+            (0..self.results.len())
+                .map(|number| can_overwrite_parameter(&self.function, number))
+                .collect()
+        };
+        self.overwrites.get_or_init(all)[number]
+    }
+
+    unsafe fn run_timed(
+        &self,
+        arguments: &[Argument],
+        results: &mut Results,
+        stopwatch: Option<&mut Stopwatch>,
+    ) -> Result<()> {
+        let mut arguments = Cow::Borrowed(arguments);
+        self.constants.iter().for_each(|data| arguments.to_mut().push(Argument::of_data(data)));
         let call = Call { program: self, error: OnceLock::new() };
         let mut worker = Worker::new(&call, Some(results));
+        worker.mark = stopwatch.is_some().then_some(mark);
+        worker.stopwatch = stopwatch;
         // SAFETY: the caller's promise.
-        let succeeded = unsafe { self.library.run(&mut worker, arguments) };
+        let succeeded = unsafe { self.library.run(&mut worker, &arguments) };
         drop(worker);
         if succeeded {
             Ok(())
@@ -64,15 +90,25 @@ struct Call<'a> {
 pub struct Worker<'a> {
     table: &'static Table,
     arguments: *const Argument,
+    mark: Option<extern "C" fn(&mut Worker, i64)>,
     call: &'a Call<'a>,
     pool: Pool,
     /// Only the worker that runs the host plan has these.
     results: Option<&'a mut Results>,
+    stopwatch: Option<&'a mut Stopwatch>,
 }
 
 impl<'a> Worker<'a> {
     fn new(call: &'a Call, results: Option<&'a mut Results>) -> Self {
-        Self { table: &TABLE, arguments: ptr::null(), call, pool: Pool::default(), results }
+        Self {
+            table: &TABLE,
+            arguments: ptr::null(),
+            mark: None,
+            call,
+            pool: Pool::default(),
+            results,
+            stopwatch: None,
+        }
     }
 
     fn results(&mut self) -> &mut Results {
@@ -171,7 +207,7 @@ unsafe extern "C" fn place_result(worker: &mut Worker, result: i64, shape: *cons
         _ = call.error.set(if is_the_calls {
             error
         } else {
-            error.at(call.program.sites.get(site).clone())
+            error.at(call.program.function.sites.get(site).clone())
         });
         ptr::null_mut()
     })
@@ -186,5 +222,16 @@ unsafe extern "C" fn fail(worker: &mut Worker, check: i64, details: *const i64, 
     let (check, site) = program.checks[check as usize].clone();
     // SAFETY: generated code passes `count` details.
     let details = (0..count as usize).map(|k| unsafe { details.add(k).read() }).collect();
-    worker.call.error.get_or_init(|| program.sites.error(&Failure { check, site, details }));
+    worker
+        .call
+        .error
+        .get_or_init(|| program.function.sites.error(&Failure { check, site, details }));
+}
+
+extern "C" fn mark(worker: &mut Worker, site: i64) {
+    let stopwatch = worker.stopwatch.as_mut().expect("only a profile marks kernels");
+    match usize::try_from(site) {
+        Ok(site) => stopwatch.end_kernel(SiteId::new(site)),
+        Err(_) => stopwatch.begin_kernel(),
+    }
 }

@@ -3,6 +3,7 @@
 use crate::ir::{Constant, Failure, ScalarType, Sites, Type};
 use nikola_lang::host::{Argument, Column, Results, read_word, write_word};
 use std::collections::BTreeMap;
+use std::fmt;
 use std::rc::Rc;
 
 /// A value, or the failure that stands in its place.
@@ -16,16 +17,17 @@ pub enum Datum {
 }
 
 /// An array's extents stand or fail one by one, and apart from its elements.
+#[derive(Clone)]
 pub struct Array {
     pub extents: Vec<Fallible<i64>>,
-    pub elements: Fallible<Elements>,
+    pub elements: Fallible<Rc<Elements>>,
 }
 
 pub struct Elements {
-    ty: ScalarType,
-    len: usize,
+    pub ty: ScalarType,
+    pub len: usize,
     data: *const u8,
-    /// Keeps `data` alive, unless that is an argument.
+    /// Keeps `data` alive, unless that is borrowed.
     owner: Option<Column>,
     failed: BTreeMap<usize, Rc<Failure>>,
 }
@@ -35,6 +37,11 @@ impl Elements {
     pub fn new(ty: ScalarType, len: usize) -> Option<Self> {
         let column = Column::zeroed(ty, len).ok()?;
         Some(Self { ty, len, data: column.as_ptr(), owner: Some(column), failed: BTreeMap::new() })
+    }
+
+    /// Whether `set` may be called: the memory is not the caller's.
+    pub fn is_own(&self) -> bool {
+        self.owner.is_some()
     }
 
     pub fn get(&self, index: usize) -> Fallible<Constant> {
@@ -47,14 +54,21 @@ impl Elements {
         Ok(Constant::from_bits(self.ty, bits))
     }
 
-    /// Sets an element that is still a zero.
     pub fn set(&mut self, index: usize, value: Fallible<Constant>) {
         let column = self.owner.as_ref().filter(|_| index < self.len).expect("the element is ours");
         match value {
-            // SAFETY: the column has that element, and nothing else refers to it.
-            Ok(value) => unsafe { write_word(column.as_ptr(), self.ty, index, value.bits()) },
-            Err(failure) => drop(self.failed.insert(index, failure)),
+            Ok(value) => {
+                self.failed.remove(&index);
+                // SAFETY: the column has that element, and nothing else refers to it.
+                unsafe { write_word(column.as_ptr(), self.ty, index, value.bits()) };
+            }
+            Err(failure) => _ = self.failed.insert(index, failure),
         }
+    }
+
+    /// Sets the elements from `start` on to those of `source`.
+    pub fn copy_from(&mut self, start: usize, source: &Self) {
+        (0..source.len).for_each(|index| self.set(start + index, source.get(index)));
     }
 }
 
@@ -64,9 +78,23 @@ impl From<Fallible<Constant>> for Datum {
     }
 }
 
+/// An array of rank 1.
+impl From<Elements> for Datum {
+    fn from(elements: Elements) -> Self {
+        Self::Array(Rc::new(Array {
+            extents: vec![Ok(elements.len as i64)],
+            elements: Ok(Rc::new(elements)),
+        }))
+    }
+}
+
 impl Array {
     pub fn shape(&self) -> Fallible<Vec<i64>> {
         self.extents.iter().cloned().collect()
+    }
+
+    pub fn elements(&self) -> Fallible<&Elements> {
+        self.elements.as_deref().map_err(Rc::clone)
     }
 }
 
@@ -88,7 +116,7 @@ impl Datum {
         };
         Self::Array(Rc::new(Array {
             extents: shape.iter().copied().map(Ok).collect(),
-            elements: Ok(elements),
+            elements: Ok(Rc::new(elements)),
         }))
     }
 
@@ -125,7 +153,7 @@ impl Datum {
             results.set_scalar(number, self.scalar().map_err(error)?.bits());
             return Ok(());
         };
-        let elements = array.elements.as_ref().map_err(|failure| sites.error(failure))?;
+        let elements = array.elements().map_err(error)?;
         let place = results.place(number, elements.ty, &array.shape().map_err(error)?)?;
         for index in 0..elements.len {
             let bits = elements.get(index).map_err(error)?.bits();
@@ -133,5 +161,32 @@ impl Datum {
             unsafe { write_word(place, elements.ty, index, bits) };
         }
         Ok(())
+    }
+}
+
+impl fmt::Display for Datum {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        const SHOWN: usize = 32;
+        let array = match self {
+            Self::Scalar(value) => return write!(f, "{value}"),
+            Self::Failed(failure) => {
+                return write!(f, "<{}>", failure.check.error(&failure.details));
+            }
+            Self::Array(array) => array,
+        };
+        let (shape, elements) = match array.shape().and_then(|shape| Ok((shape, array.elements()?)))
+        {
+            Ok(sound) => sound,
+            Err(failure) => return Self::Failed(failure).fmt(f),
+        };
+        let shown: Vec<_> = (0..elements.len.min(SHOWN))
+            .map(|index| Self::from(elements.get(index)).to_string())
+            .collect();
+        write!(
+            f,
+            "[{}{}] of shape {shape:?}",
+            shown.join(", "),
+            if elements.len > SHOWN { ", …" } else { "" }
+        )
     }
 }

@@ -3,12 +3,16 @@
 //! It carries a failure as a value, so it fails exactly when a result depends on one. That lets it
 //! judge the other targets, which may also report a failure that no result depends on.
 
+mod associativity;
 mod data;
 mod machine;
 mod sweep;
+mod tree;
 
-use crate::backend::{Artifact, Backend, Executable, Options};
+use crate::analysis::Lifetimes;
+use crate::backend::{Artifact, Backend, Executable, Log, Options};
 use crate::ir::Function;
+use crate::profile::Stopwatch;
 use crate::{passes, text};
 use data::Datum;
 use machine::Machine;
@@ -26,20 +30,43 @@ impl Backend for Interpreter {
             .to_owned()
             + &source;
         let function = Arc::new(passes::expand(function, options)?);
-        Ok(Artifact { function, source, explanation, code: Vec::new(), checks: Vec::new() })
+        Ok(Artifact {
+            function,
+            source,
+            explanation,
+            code: Vec::new(),
+            checks: Vec::new(),
+            constants: Vec::new(),
+        })
     }
 
-    unsafe fn load(&self, artifact: &Artifact, _: &Options) -> Result<Box<dyn Executable>> {
-        Ok(Box::new(Program(artifact.function.clone())))
+    unsafe fn load(&self, artifact: &Artifact, options: &Options) -> Result<Box<dyn Executable>> {
+        let function = artifact.function.clone();
+        Ok(Box::new(Program {
+            lifetimes: Lifetimes::of(&function),
+            function,
+            log: options.log.clone(),
+        }))
     }
 }
 
-struct Program(Arc<Function>);
+struct Program {
+    function: Arc<Function>,
+    lifetimes: Lifetimes,
+    log: Log,
+}
 
 impl Executable for Program {
-    unsafe fn run(&self, arguments: &[Argument], results: &mut Results) -> Result<()> {
-        // SAFETY: the caller's promise is the one that `evaluate` asks for.
-        unsafe { evaluate(&self.0, arguments, results) }.outcome
+    unsafe fn run_timed(
+        &self,
+        arguments: &[Argument],
+        results: &mut Results,
+        stopwatch: Option<&mut Stopwatch>,
+    ) -> Result<()> {
+        let mut machine = Machine::new(&self.function, &self.lifetimes);
+        (machine.log, machine.stopwatch) = (Some(&self.log), stopwatch);
+        // SAFETY: the caller's promise.
+        unsafe { run(&mut machine, arguments, results) }
     }
 }
 
@@ -49,7 +76,7 @@ pub struct Evaluation {
     pub saw_failure: bool,
 }
 
-/// Runs a function whose math has been expanded.
+/// Runs a function whose math has been expanded, in silence.
 ///
 /// # Safety
 /// As [`Executable::run`].
@@ -58,16 +85,22 @@ pub unsafe fn evaluate(
     arguments: &[Argument],
     results: &mut Results,
 ) -> Evaluation {
-    let mut machine = Machine::new(function);
+    let lifetimes = Lifetimes::of(function);
+    let mut machine = Machine::new(function, &lifetimes);
+    // SAFETY: the caller's promise.
+    let outcome = unsafe { run(&mut machine, arguments, results) };
+    Evaluation { outcome, saw_failure: machine.saw_failure }
+}
+
+unsafe fn run(machine: &mut Machine, arguments: &[Argument], results: &mut Results) -> Result<()> {
+    let function = machine.function;
     let params = function.body().params.iter().zip(arguments);
     // SAFETY: each argument has its parameter's type, and outlives the machine.
     let params =
         params.map(|(&param, argument)| unsafe { Datum::borrow(function.ty(param), argument) });
     let values = machine.region(Function::BODY, params);
-    let deliver =
-        |(number, value): (usize, &Datum)| value.deliver(number, results, &function.sites);
-    Evaluation {
-        outcome: values.iter().enumerate().try_for_each(deliver),
-        saw_failure: machine.saw_failure,
-    }
+    values
+        .iter()
+        .enumerate()
+        .try_for_each(|(number, value)| value.deliver(number, results, &function.sites))
 }

@@ -1,112 +1,313 @@
 //! The meaning of a sweep and of its sinks.
 
+use super::associativity::Auditor;
 use super::data::{Array, Datum, Elements, Fallible};
 use super::machine::{Data, Machine};
-use crate::ir::{Check, Constant, Op, RegionId, Sink, SinkLayout, element_count};
+use super::tree::{Bins, Tree};
+use crate::ir::{Check, Constant, Op, OpId, Sink, SinkLayout, ValueId};
 use std::rc::Rc;
 
-/// A sink, part of the way through.
-enum Partial {
-    Store(Elements),
-    Reduce(Tree),
+/// A sink, part of the way through. Each sink of a sweep stands or fails by itself.
+struct Partial {
+    /// The arrays that it will give.
+    columns: Vec<Elements>,
+    state: State,
 }
 
-/// The canonical order of a reduction. With `T` the perfect tree over an aligned block:
-///
-/// ```text
-/// P(0) = init        P(m) = P(m - lowbit(m)) ⊕ T[m - lowbit(m), m)
-/// ```
-struct Tree {
-    operator: RegionId,
-    /// `T` of one block for each set bit of the count so far, the largest first.
-    blocks: Vec<Data>,
+enum State {
+    Store,
+    Rows {
+        shape: Vec<i64>,
+    },
+    Runs {
+        offsets: Vec<i64>,
+    },
+    Reduce {
+        tree: Tree,
+        seed: Data,
+        auditor: Auditor,
+    },
+    /// `prefixes` has the reduction up to the end of each block of the tree, after the seed.
+    Scan {
+        tree: Tree,
+        prefixes: Vec<Data>,
+        inclusive: bool,
+        auditor: Auditor,
+    },
+    Compact {
+        kept: Vec<Data>,
+    },
+    Scatter,
+    Bins(Bins),
 }
 
-impl Tree {
-    fn push(&mut self, machine: &mut Machine, position: usize, mut block: Data) {
-        for _ in 0..position.trailing_ones() {
-            let left = self.blocks.pop().expect("there is a block for each set bit");
-            block = machine.region(self.operator, left.into_iter().chain(block));
-        }
-        self.blocks.push(block);
-    }
-
-    fn total(&self, machine: &mut Machine, init: Data) -> Data {
-        let combine = |total: Data, block: &Data| {
-            machine.region(self.operator, total.into_iter().chain(block.clone()))
-        };
-        self.blocks.iter().fold(init, combine)
-    }
+fn set_element(columns: &mut [Elements], index: usize, element: &[Datum]) {
+    columns.iter_mut().zip(element).for_each(|(column, field)| column.set(index, field.scalar()));
 }
 
 impl Machine<'_> {
-    pub fn sweep(&mut self, op: &Op) -> Data {
-        let extents: Vec<_> = op.extents().iter().map(|&extent| self.get(extent).index()).collect();
-        let array = |elements| Datum::Array(Rc::new(Array { extents: extents.clone(), elements }));
-        let mut results = Data::new();
-        match self.fill_sinks(op, &extents) {
-            Ok(partials) => {
-                for (layout, partial) in partials {
-                    match partial {
-                        Partial::Store(elements) => results.push(array(Ok(elements))),
-                        Partial::Reduce(tree) => {
-                            let init = self.all(&op.operands[layout.operands]);
-                            results.extend(tree.total(self, init));
-                        }
-                    }
-                }
-            }
-            Err(why) => {
-                results.extend(op.results().map(
-                    |result| match self.function.ty(result).is_array() {
-                        true => array(Err(why.clone())),
-                        false => Datum::Failed(why.clone()),
-                    },
-                ))
-            }
-        }
-        results
-    }
+    pub fn sweep(&mut self, id: OpId) -> Data {
+        let function = self.function;
+        let op = &function[id];
+        let space =
+            self.indices(op.extents()).and_then(|shape| Ok((self.count(&shape, op.site)?, shape)));
+        let start = |layout: SinkLayout| {
+            let partial = space.clone().and_then(|(_, shape)| self.start(id, &layout, &shape));
+            (layout, partial)
+        };
+        let mut sinks: Vec<_> = op.sinks().map(start).collect();
 
-    fn fill_sinks(
-        &mut self,
-        op: &Op,
-        extents: &[Fallible<i64>],
-    ) -> Fallible<Vec<(SinkLayout, Partial)>> {
-        let shape = extents.iter().cloned().collect::<Fallible<Vec<_>>>()?;
-        let count = element_count(&shape).ok_or_else(|| self.fail(Check::Size, op.site, &shape))?;
-        let start = |layout: SinkLayout| Ok((layout.clone(), self.start(op, &layout, count)?));
-        let mut partials = op.sinks().map(start).collect::<Fallible<Vec<_>>>()?;
-
+        let (count, shape) = space.unwrap_or_default();
         let mut at = vec![0; shape.len()];
         for position in 0..count {
+            if sinks.iter().all(|(_, partial)| partial.is_err()) {
+                break;
+            }
             let values =
                 self.region(op.regions[0], at.iter().map(|&i| Datum::Scalar(Constant::index(i))));
-            for (layout, partial) in &mut partials {
-                let values = &values[layout.values.clone()];
-                match partial {
-                    Partial::Store(elements) => elements.set(position, values[0].scalar()),
-                    Partial::Reduce(tree) => tree.push(self, position, values.into()),
+            for (layout, outcome) in &mut sinks {
+                if let Ok(partial) = outcome
+                    && let Err(why) = self.put(
+                        op,
+                        partial,
+                        position,
+                        values.get(layout.key.start),
+                        &values[layout.values.clone()],
+                    )
+                {
+                    *outcome = Err(why);
                 }
             }
             advance(&mut at, &shape);
         }
-        Ok(partials)
+
+        let mut results = Data::new();
+        for (layout, partial) in sinks {
+            match partial.and_then(|partial| self.finish(op, &layout, partial)) {
+                Ok(finished) => results.extend(finished),
+                Err(why) => results.extend(layout.results.map(|_| Datum::Failed(why.clone()))),
+            }
+        }
+        results
+            .into_iter()
+            .enumerate()
+            .map(|(number, result)| self.with_own_extents(op, number, result))
+            .collect()
     }
 
-    fn start(&mut self, op: &Op, layout: &SinkLayout, count: usize) -> Fallible<Partial> {
-        Ok(match layout.sink {
-            Sink::Store => {
-                let ty = self.function.ty(op.result(layout.results.start)).scalar;
-                let no_memory =
-                    || self.fail(Check::Memory, op.site, &[count as i64, ty.size() as i64]);
-                Partial::Store(Elements::new(ty, count).ok_or_else(no_memory)?)
+    /// Gives an array the extents that are operands of its sweep, even if its elements failed.
+    fn with_own_extents(&self, op: &Op, number: usize, result: Datum) -> Datum {
+        let rank = self.function.ty(op.result(number)).rank();
+        let extent =
+            |axis| Some(self.get(op.operands[op.kind.extent_operand(number, axis)?]).index());
+        match (0..rank).map(extent).collect::<Option<Vec<_>>>().filter(|_| rank > 0) {
+            Some(extents) => Datum::Array(Rc::new(Array {
+                extents,
+                elements: result.array().and_then(|flat| flat.elements.clone()),
+            })),
+            None => result,
+        }
+    }
+
+    fn columns(&mut self, op: &Op, layout: &SinkLayout, shape: &[i64]) -> Fallible<Vec<Elements>> {
+        let len = self.count(shape, op.site)?;
+        layout
+            .results
+            .clone()
+            .map(|k| self.allocate(self.function.ty(op.result(k)).scalar, len, op.site))
+            .collect()
+    }
+
+    fn start(&mut self, id: OpId, layout: &SinkLayout, shape: &[i64]) -> Fallible<Partial> {
+        let op = &self.function[id];
+        let operands = &op.operands[layout.operands.clone()];
+        let tree = || Tree::new(op.regions[layout.regions.start]);
+        let (columns, state) = match layout.sink {
+            Sink::Store => (self.columns(op, layout, shape)?, State::Store),
+            Sink::Rows { .. } => {
+                let inner = self.indices(operands)?;
+                (self.columns(op, layout, &[shape, &inner].concat())?, State::Rows { shape: inner })
             }
-            Sink::Reduce { .. } => Partial::Reduce(Tree {
-                operator: op.regions[layout.regions.start],
-                blocks: Vec::new(),
-            }),
-        })
+            Sink::Runs => {
+                let offsets = self.offsets(op, operands[0], shape[0])?;
+                (self.columns(op, layout, &offsets[offsets.len() - 1..])?, State::Runs { offsets })
+            }
+            Sink::Reduce { .. } => (
+                Vec::new(),
+                State::Reduce {
+                    tree: tree(),
+                    seed: self.all(operands),
+                    auditor: Auditor::default(),
+                },
+            ),
+            Sink::Scan { inclusive, .. } => {
+                let state = State::Scan {
+                    tree: tree(),
+                    prefixes: vec![self.all(operands)],
+                    inclusive,
+                    auditor: Auditor::default(),
+                };
+                (self.columns(op, layout, shape)?, state)
+            }
+            Sink::Compact { .. } => (Vec::new(), State::Compact { kept: Vec::new() }),
+            Sink::Scatter { .. } => (self.own_copies(id, operands)?, State::Scatter),
+            Sink::Bins { .. } => (
+                self.own_copies(id, operands)?,
+                State::Bins(Bins::new(op.regions[layout.regions.start])),
+            ),
+        };
+        Ok(Partial { columns, state })
+    }
+
+    /// Offsets for `count` runs, which start at 0 and never decrease.
+    fn offsets(&mut self, op: &Op, array: ValueId, count: i64) -> Fallible<Vec<i64>> {
+        let elements = self.get(array).array()?.elements()?;
+        let offsets = (0..elements.len)
+            .map(|index| Ok(elements.get(index)?.as_int() as i64))
+            .collect::<Fallible<Vec<_>>>()?;
+        if offsets.len() as i64 != count + 1 {
+            return Err(self.fail(Check::Shapes, op.site, &[count + 1, offsets.len() as i64]));
+        }
+        let total = offsets[offsets.len() - 1];
+        if offsets[0] != 0 {
+            return Err(self.fail(Check::Cover, op.site, &[offsets[0], total, total]));
+        }
+        match (0..).zip(offsets.windows(2)).find(|(_, run)| run[0] > run[1] || run[1] > total) {
+            Some((number, run)) => {
+                Err(self.fail(Check::Offsets, op.site, &[number, run[0], run[1], total]))
+            }
+            None => Ok(offsets),
+        }
+    }
+
+    /// The arrays that an update changes: themselves where nothing else holds them.
+    fn own_copies(&mut self, id: OpId, arrays: &[ValueId]) -> Fallible<Vec<Elements>> {
+        let site = self.function[id].site;
+        let taken = self.take(id, arrays);
+        let own = |array: Datum| {
+            let shared = array.array()?.elements.clone()?;
+            drop(array);
+            let source = match Rc::try_unwrap(shared) {
+                Ok(elements) if elements.is_own() => return Ok(elements),
+                Ok(borrowed) => Rc::new(borrowed),
+                Err(shared) => shared,
+            };
+            let mut copy = self.allocate(source.ty, source.len, site)?;
+            copy.copy_from(0, &source);
+            Ok(copy)
+        };
+        taken.into_iter().map(own).collect()
+    }
+
+    fn put(
+        &mut self,
+        op: &Op,
+        partial: &mut Partial,
+        position: usize,
+        key: Option<&Datum>,
+        values: &[Datum],
+    ) -> Fallible<()> {
+        let (columns, key) = (&mut partial.columns, key.expect("a sink has a value"));
+        match &mut partial.state {
+            State::Store => set_element(columns, position, values),
+            State::Rows { shape } => {
+                let row = self.expect_shape(op, Check::Rows, shape, &values[0])?;
+                columns[0].copy_from(position * row.len, row);
+            }
+            State::Runs { offsets } => {
+                let run = self.expect_shape(
+                    op,
+                    Check::Shapes,
+                    &[offsets[position + 1] - offsets[position]],
+                    &values[0],
+                )?;
+                columns[0].copy_from(offsets[position] as usize, run);
+            }
+            State::Reduce { tree, auditor, .. } => {
+                auditor.see(self, op, tree.operator, values);
+                tree.push(self, position, values.into());
+            }
+            State::Scan { tree, prefixes, inclusive, auditor } => {
+                auditor.see(self, op, tree.operator, values);
+                let before = prefixes[prefixes.len() - 1].clone();
+                tree.push(self, position, values.into());
+                prefixes.truncate(tree.blocks.len());
+                let after = self.combine(
+                    tree.operator,
+                    &prefixes[prefixes.len() - 1],
+                    &tree.blocks[tree.blocks.len() - 1],
+                );
+                set_element(columns, position, if *inclusive { &after } else { &before });
+                prefixes.push(after);
+            }
+            State::Compact { kept } => kept.extend(key.scalar()?.is(1).then(|| values.into())),
+            State::Scatter => {
+                let place = self.place(op, Check::index(0, 1), key, columns)?;
+                set_element(columns, place, values);
+            }
+            State::Bins(bins) => {
+                let place = self.place(op, Check::Key, key, columns)?;
+                bins.add(self, position, place, values.into());
+            }
+        }
+        Ok(())
+    }
+
+    fn expect_shape<'d>(
+        &mut self,
+        op: &Op,
+        check: Check,
+        wanted: &[i64],
+        array: &'d Datum,
+    ) -> Fallible<&'d Elements> {
+        let (elements, shape) = (array.array()?.elements()?, array.array()?.shape()?);
+        if shape == wanted {
+            Ok(elements)
+        } else {
+            Err(self.fail(check, op.site, &[wanted, &shape].concat()))
+        }
+    }
+
+    fn place(
+        &mut self,
+        op: &Op,
+        check: Check,
+        key: &Datum,
+        columns: &[Elements],
+    ) -> Fallible<usize> {
+        let (key, len) =
+            (key.index()?, columns.iter().map(|column| column.len as i64).min().unwrap_or(0));
+        if (0..len).contains(&key) {
+            Ok(key as usize)
+        } else {
+            Err(self.fail(check, op.site, &[key, len]))
+        }
+    }
+
+    fn finish(
+        &mut self,
+        op: &Op,
+        layout: &SinkLayout,
+        Partial { mut columns, state }: Partial,
+    ) -> Fallible<Data> {
+        match state {
+            State::Reduce { tree, seed, .. } => return Ok(tree.total(self, seed)),
+            State::Compact { kept } => {
+                columns = self.columns(op, layout, &[kept.len() as i64])?;
+                kept.iter()
+                    .enumerate()
+                    .for_each(|(index, element)| set_element(&mut columns, index, element));
+            }
+            State::Bins(bins) => {
+                let operator = bins.operator;
+                for (place, block) in bins.finish(self) {
+                    let old: Data = columns.iter().map(|column| column.get(place).into()).collect();
+                    set_element(&mut columns, place, &self.combine(operator, &old, &block));
+                }
+            }
+            _ => {}
+        }
+        Ok(columns.into_iter().map(Datum::from).collect())
     }
 }
 

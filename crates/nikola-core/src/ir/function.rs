@@ -148,9 +148,10 @@ impl Function {
         if let OpKind::Scalar(scalar) = op.kind { Some((scalar, &op.operands)) } else { None }
     }
 
-    /// The value that an extent of `array` was made from, where a sweep made it.
+    /// The value that an extent of `array` was made from, where that is known.
     pub fn known_extent(&self, array: ValueId, axis: usize) -> Option<ValueId> {
-        self.producer(array).filter(|op| op.is_sweep()).map(|sweep| sweep.operands[axis])
+        let op = self.producer(array)?;
+        Some(op.operands[op.kind.extent_operand(op.result_number(array), axis)?])
     }
 
     /// The operation that a reduction's `operator` applies, if all it does is apply one, in order.

@@ -35,6 +35,8 @@ pub enum Stmt {
     /// Calls a helper that may record a failure, and returns at once if it gives true.
     Try(Expr),
     If(Expr, Block, Block),
+    /// Ends the life of the arrays on the stack that are declared in it.
+    Scope(Block),
     For {
         index: Var,
         from: Expr,
@@ -46,7 +48,6 @@ pub enum Stmt {
     Break(LoopId, Expr),
     /// Runs `body` for each `task` below `tasks`, in any order and on any thread.
     Launch {
-        number: usize,
         task: Var,
         tasks: Var,
         body: Block,
@@ -64,9 +65,10 @@ impl Stmt {
     pub fn blocks(&self) -> impl Iterator<Item = &Block> {
         let blocks = match self {
             Self::If(_, yes, no) => [Some(yes), Some(no)],
-            Self::For { body, .. } | Self::Loop(_, body) | Self::Launch { body, .. } => {
-                [Some(body), None]
-            }
+            Self::For { body, .. }
+            | Self::Loop(_, body)
+            | Self::Scope(body)
+            | Self::Launch { body, .. } => [Some(body), None],
             _ => [None, None],
         };
         blocks.into_iter().flatten()
@@ -75,9 +77,10 @@ impl Stmt {
     pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
         let blocks = match self {
             Self::If(_, yes, no) => [Some(yes), Some(no)],
-            Self::For { body, .. } | Self::Loop(_, body) | Self::Launch { body, .. } => {
-                [Some(body), None]
-            }
+            Self::For { body, .. }
+            | Self::Loop(_, body)
+            | Self::Scope(body)
+            | Self::Launch { body, .. } => [Some(body), None],
             _ => [None, None],
         };
         blocks.into_iter().flatten()
@@ -92,7 +95,7 @@ impl Stmt {
     /// Visits the variables that it reads, apart from those in its blocks.
     pub fn reads(&self, visit: &mut impl FnMut(Var)) {
         match self {
-            Self::Comment(_) | Self::Local(..) | Self::Loop(..) => {}
+            Self::Comment(_) | Self::Local(..) | Self::Loop(..) | Self::Scope(_) => {}
             Self::Declare(_, value)
             | Self::Assign(_, value)
             | Self::Do(value)

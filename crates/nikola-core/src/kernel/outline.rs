@@ -67,10 +67,11 @@ impl Outliner {
     fn block(&mut self, block: &mut Block) {
         for stmt in block.iter_mut() {
             stmt.blocks_mut().for_each(|inner| self.block(inner));
-            if let Stmt::Launch { number, task, tasks, body } = stmt {
+            if let Stmt::Launch { task, tasks, body } = stmt {
                 let body = std::mem::take(body);
-                *stmt =
-                    self.extract(format!("kernel_{number}"), body, Some((*task, *tasks))).remove(0);
+                *stmt = self
+                    .extract(format!("kernel_{}", self.routines.len()), body, Some((*task, *tasks)))
+                    .remove(0);
             }
         }
         if block.iter().map(size).sum::<usize>() <= STRETCH + STRETCH / 2 {

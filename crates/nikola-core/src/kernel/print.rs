@@ -95,9 +95,10 @@ impl Printer<'_> {
         match stmt {
             Stmt::Comment(text) => self.line(format_args!("// {}", comment_text(text))),
             Stmt::Declare(var, value) => self.line(format_args!("{} = {value};", Declared(*var))),
-            Stmt::Local(var, length) => {
-                self.line(format_args!("{} {var}[{length}];", Kind::Scalar(var.kind.scalar())))
-            }
+            Stmt::Local(var, length) => self.line(format_args!(
+                "NK_UNUSED {} {var}[{length}];",
+                Kind::Scalar(var.kind.scalar())
+            )),
             Stmt::Assign(var, value) => self.line(format_args!("{var} = {value};")),
             Stmt::Store { pointer, index, value } => {
                 self.line(format_args!("{pointer}[{index}] = {value};"))
@@ -112,6 +113,12 @@ impl Printer<'_> {
                     self.depth += 1;
                     self.block(no);
                 }
+                self.close("");
+            }
+            Stmt::Scope(body) => {
+                self.line("{");
+                self.depth += 1;
+                self.block(body);
                 self.close("");
             }
             Stmt::For { index, from, to, body } => {

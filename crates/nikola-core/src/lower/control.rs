@@ -36,7 +36,10 @@ impl Lowerer<'_> {
     }
 
     /// Variables that can hold each of `values`.
-    fn variables_for(&mut self, values: impl IntoIterator<Item = ValueId>) -> Vec<Binding> {
+    pub(super) fn variables_for(
+        &mut self,
+        values: impl IntoIterator<Item = ValueId>,
+    ) -> Vec<Binding> {
         let make = |value: ValueId| match self.function.ty(value) {
             ty if ty.is_array() => Binding::Array(Array {
                 data: self.zeroed("array", Kind::Pointer(ty.scalar)),
@@ -56,7 +59,7 @@ impl Lowerer<'_> {
     }
 
     /// Sets variables all at once: no new value sees another.
-    fn set_all(&mut self, targets: &[Binding], sources: &[Binding]) {
+    pub(super) fn set_all(&mut self, targets: &[Binding], sources: &[Binding]) {
         let mut moves = Vec::new();
         for pair in targets.iter().zip(sources) {
             match pair {
@@ -118,16 +121,15 @@ impl Lowerer<'_> {
         let Some(condition) = condition.as_uniform() else {
             return self.diverging_conditional(op, &condition);
         };
-        // Each arm releases these, so that it may find itself their only owner.
-        let owned = self.take_dying(op);
+
         if let Some(known) = condition.as_constant() {
-            return self.region(op.regions[usize::from(known.is(0))], &owned);
+            return self.region(op.regions[usize::from(known.is(0))]);
         }
         let results = self.variables_for(op.results());
         let arm = |number: usize| {
-            let (results, owned) = (&results, &owned);
+            let results = &results;
             move |this: &mut Self| {
-                let values = this.region(op.regions[number], owned);
+                let values = this.region(op.regions[number]);
                 this.set_all(results, &values);
             }
         };
@@ -149,7 +151,7 @@ impl Lowerer<'_> {
         arms.sort_by_key(|&(arm, _)| !self.is_cheap_arm(arm));
         for (order, (arm, taken)) in arms.into_iter().enumerate() {
             let write = |this: &mut Self| {
-                let values = this.region(arm, &[]);
+                let values = this.region(arm);
                 if order == 0 {
                     this.set_all(&results, &values)
                 } else {
@@ -172,7 +174,7 @@ impl Lowerer<'_> {
         let function = self.function;
         let (first, skip) = (&function[op.regions[0]], op.extents().len());
         let state = self.variables_for(first.params[skip..].iter().copied());
-        let initial = self.take_operands(op, &op.operands[skip..]);
+        let initial = self.take(&op.operands[skip..]);
         self.set_all(&state, &initial);
         let turn = self.declare_index("turn", 0);
 
@@ -222,18 +224,15 @@ impl Lowerer<'_> {
             return self.apply(ScalarOp::Lt, &[Lanes::index(turn), self.lanes(op.operands[0])]);
         }
         self.bind(self.function[op.regions[0]].params.iter().copied(), state.to_vec());
-        self.region(op.regions[0], &[]).remove(0).into_lanes()
+        self.region(op.regions[0]).remove(0).into_lanes()
     }
 
     fn loop_step(&mut self, op: &Op, state: &[Binding], turn: Var) {
         let (function, body) = (self.function, op.regions[op.regions.len() - 1]);
         let params = function[body].params.iter().copied();
         let index = op.extents().iter().map(|_| Binding::Lanes(Lanes::index(turn)));
-        self.bind(params.clone(), index.chain(state.to_vec()));
-        let next = self.region(
-            body,
-            &params.filter(|&param| function.ty(param).is_array()).collect::<Vec<_>>(),
-        );
+        self.bind(params, index.chain(state.to_vec()));
+        let next = self.region(body);
         self.set_all(state, &next);
         self.assign(turn, turn + 1);
     }

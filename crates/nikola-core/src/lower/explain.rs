@@ -2,17 +2,17 @@
 
 use super::arrays::Destination;
 use super::schedule::Schedule;
-use crate::ir::{Function, Op, Set, SiteId, Type};
+use crate::ir::{Function, Op, Set, SiteId, Type, ValueId};
 use std::collections::BTreeSet;
 
 #[derive(Default)]
 pub struct Notes {
     text: String,
-    pub kernels: usize,
+    kernels: usize,
     temporaries: usize,
     depth: usize,
     /// A sweep in an operator is lowered more than once, and is told of once.
-    told: Set<crate::ir::RegionId>,
+    told: Set<ValueId>,
     repeats: usize,
 }
 
@@ -23,22 +23,32 @@ impl Notes {
         }
     }
 
+    fn begin(&mut self, function: &Function, op: &Op, is_kernel: bool) -> String {
+        self.repeats += usize::from(self.repeats > 0 || !self.told.insert(op.result(0)));
+        self.kernels += usize::from(is_kernel && self.repeats == 0);
+        let name = if is_kernel { format!("kernel {}", self.kernels) } else { "inner loop".into() };
+        let heading = format!("{name} at {}", function.sites.get(op.site));
+        self.line(&heading);
+        self.depth += 1;
+        heading
+    }
+
+    pub fn sort(&mut self, function: &Function, sort: &Op, is_kernel: bool) {
+        self.begin(function, sort, is_kernel);
+        self.line("a radix sort, through scratch memory");
+    }
+
     /// Starts on a sweep, and gives the heading for its code.
-    pub fn begin(
+    pub fn sweep(
         &mut self,
         function: &Function,
         sweep: &Op,
         schedule: Schedule,
         is_kernel: bool,
+        is_launch: bool,
     ) -> String {
-        self.repeats += usize::from(self.repeats > 0 || !self.told.insert(sweep.regions[0]));
-        self.kernels += usize::from(is_kernel);
-        let name = if is_kernel { format!("kernel {}", self.kernels) } else { "inner loop".into() };
-        let heading = format!("{name} at {}", function.sites.get(sweep.site));
-        self.line(&heading);
-        self.depth += 1;
-
-        let threads = if is_kernel { ", over threads when there is enough work" } else { "" };
+        let heading = self.begin(function, sweep, is_kernel);
+        let threads = if is_launch { ", over threads when there is enough work" } else { "" };
         let lanes = match schedule {
             Schedule { lanes: 1, .. } => "one element at a time".into(),
             Schedule { lanes, interleave } => {
@@ -72,6 +82,9 @@ impl Notes {
         self.temporaries += usize::from(destination.is_none() && self.repeats == 0);
         self.line(&match destination {
             Some(Destination::Result(number)) => format!("writes result {number}, {ty}, in place"),
+            Some(Destination::Part { .. }) => {
+                format!("writes its part, {ty}, of the outer array in place")
+            }
             None => format!("writes a temporary {ty}"),
         });
     }

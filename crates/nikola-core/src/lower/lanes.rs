@@ -208,6 +208,28 @@ impl Lowerer<'_> {
         self.name_parts(value.ty, lane_type, picks.chunks(each).map(shuffle).collect())
     }
 
+    /// The value whose lanes are those of `evens` and `odds` in turn, in a group twice as large.
+    pub(super) fn zip_lanes(&mut self, evens: &Lanes, odds: &Lanes) -> Lanes {
+        let lane_type = odds.lane_type().unwrap_or(evens.natural_type());
+        let (pairs, each) = (
+            [self.parts(evens, lane_type), self.parts(odds, lane_type)],
+            self.per_vector(lane_type),
+        );
+        let zipped = |part: usize| {
+            let lanes = (0..each).map(|lane| part % 2 * each / 2 + lane / 2 + lane % 2 * each);
+            Expr::Shuffle(
+                lane_type,
+                Box::new([0, 1].map(|side| pairs[side][part / 2].clone())),
+                lanes.collect(),
+            )
+        };
+        self.name_parts(
+            evens.ty,
+            lane_type,
+            (0..(2 * self.group.lanes).div_ceil(each)).map(zipped).collect(),
+        )
+    }
+
     /// Whether any lane of the group holds. The mask of active lanes plays no part.
     pub(super) fn any(&mut self, mask: &Lanes) -> Expr {
         let Some(ty) = mask.lane_type() else { return mask.scalar() };

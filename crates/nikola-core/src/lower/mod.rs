@@ -21,28 +21,32 @@ mod results;
 mod schedule;
 mod sinks;
 mod sweep;
+mod tasks;
 
-use crate::analysis::Dependence;
+use crate::analysis::{Dependence, Lifetimes};
 use crate::backend::Math;
-use crate::ir::{Check, Function, Map, Op, OpKind, RegionId, SiteId, ValueId};
-use crate::kernel::{Block, prune};
+use crate::ir::{Check, Data, Function, Map, Op, OpKind, RegionId, SiteId, ValueId};
+use crate::kernel::{Block, Expr, prune};
 use arrays::{Array, Destination};
 use explain::Notes;
 use lanes::{Group, Lanes};
 use nikola_lang::Result;
+use std::sync::Arc;
 
 /// A program in the kernel IR.
 pub struct Lowered {
     pub main: Block,
     /// The meaning of each failure number.
     pub checks: Vec<(Check, SiteId)>,
+    /// The constant arrays, which it takes after its arguments.
+    pub constants: Vec<Arc<Data>>,
     pub explanation: String,
 }
 
 /// Lowers a function whose math is expanded, for vectors of `width` bytes.
 pub fn lower(function: &Function, width: usize, math: Math) -> Result<Lowered> {
     schedule::check_code_size(function)?;
-    let (function, destinations) = results::give_results_their_own_sweeps(function);
+    let (function, destinations) = results::give_arrays_their_own_writers(function);
     let mut lowerer = Lowerer {
         function: &function,
         width,
@@ -51,7 +55,9 @@ pub fn lower(function: &Function, width: usize, math: Math) -> Result<Lowered> {
             .downstream_of(schedule::lane_sources(&function)),
         bindings: vec![None; function.value_count()],
         destinations,
-        dying: Vec::new(),
+        lifetimes: &Lifetimes::of(&function),
+        scratch: Vec::new(),
+        handed: &[],
         kernel_start: None,
         group: Group::SCALAR,
         block: Block::new(),
@@ -60,12 +66,12 @@ pub fn lower(function: &Function, width: usize, math: Math) -> Result<Lowered> {
         checks: Map::default(),
         notes: Notes::default(),
     };
-    lowerer.program();
+    let constants = lowerer.program();
     prune(&mut lowerer.block, lowerer.var_count);
     let mut checks: Vec<_> = lowerer.checks.into_iter().collect();
     checks.sort_by_key(|&(_, number)| number);
     let checks = checks.into_iter().map(|(check, _)| check).collect();
-    Ok(Lowered { main: lowerer.block, checks, explanation: lowerer.notes.finish() })
+    Ok(Lowered { main: lowerer.block, checks, constants, explanation: lowerer.notes.finish() })
 }
 
 /// What a value of the IR is in the kernel IR.
@@ -85,8 +91,11 @@ struct Lowerer<'f> {
     bindings: Vec<Option<Binding>>,
     /// Where the arrays go that have a place waiting for them.
     destinations: Map<ValueId, Destination>,
-    /// The arrays whose last use is the operation being lowered.
-    dying: Vec<ValueId>,
+    lifetimes: &'f Lifetimes,
+    /// The arrays that the operation being lowered takes over from its region.
+    handed: &'f [ValueId],
+    /// The memory to release at the end of the current sweep or task.
+    scratch: Vec<Array>,
     /// Inside a launch, its first value. Arrays from before that are only borrowed.
     kernel_start: Option<ValueId>,
     group: Group,
@@ -99,6 +108,13 @@ struct Lowerer<'f> {
 }
 
 impl Binding {
+    fn into_array(self) -> Array {
+        match self {
+            Self::Array(array) => array,
+            Self::Lanes(_) => unreachable!("the verifier found an array here"),
+        }
+    }
+
     fn into_lanes(self) -> Lanes {
         match self {
             Self::Lanes(lanes) => lanes,
@@ -138,22 +154,25 @@ impl Lowerer<'_> {
         }
     }
 
+    /// The values of scalars in scalar code.
+    fn scalars(&self, values: &[ValueId]) -> Vec<Expr> {
+        values.iter().map(|&value| self.lanes(value).scalar()).collect()
+    }
+
     /// Lowers a region whose parameters are bound, and gives its yields, each array with a
-    /// reference of its own. It releases the arrays of `owned`, and those that it makes.
-    fn region(&mut self, region: RegionId, owned: &[ValueId]) -> Vec<Binding> {
-        let function = self.function;
-        let mut deaths = arrays::deaths(function, region, owned);
-        self.release_all(&deaths.remove(&0).unwrap_or_default());
-        for (position, &id) in function[region].ops.iter().enumerate() {
-            let dying = deaths.remove(&(position + 1)).unwrap_or_default();
-            let outer = std::mem::replace(&mut self.dying, dying);
+    /// reference of its own.
+    fn region(&mut self, region: RegionId) -> Vec<Binding> {
+        let (function, lifetimes, outer) = (self.function, self.lifetimes, self.handed);
+        self.release_all(lifetimes.unused(region));
+        for &id in &function[region].ops {
+            self.handed = lifetimes.handed_to(id);
             let results = self.op(&function[id]);
             self.bind(function[id].results(), results);
-            let dying = std::mem::replace(&mut self.dying, outer);
-            self.release_all(&dying);
+            self.release_all(lifetimes.dead_after(id));
         }
-        let yields = self.retained(&function[region].yields);
-        self.release_all(&deaths.into_values().flatten().collect::<Vec<_>>());
+        self.handed = lifetimes.handed_out(region);
+        let yields = self.take(&function[region].yields);
+        self.handed = outer;
         yields
     }
 
@@ -167,7 +186,7 @@ impl Lowerer<'_> {
             self.function[region].params.iter().copied(),
             params.into_iter().map(Binding::Lanes),
         );
-        self.region(region, &[]).into_iter().map(Binding::into_lanes).collect()
+        self.region(region).into_iter().map(Binding::into_lanes).collect()
     }
 
     fn op(&mut self, op: &Op) -> Vec<Binding> {
@@ -176,6 +195,10 @@ impl Lowerer<'_> {
             OpKind::Require(check) => self.require(check, op),
             OpKind::Extent(axis) => Lanes::index(self.array(op.operands[0]).extents[*axis].clone()),
             OpKind::Load => self.load(op),
+            OpKind::Reshape => return vec![Binding::Array(self.reshape(op))],
+            OpKind::Sort { order } => return vec![Binding::Array(self.sort(op, *order))],
+            OpKind::Data(_) => return vec![self.binding(op.result(0))],
+            OpKind::Print(_) => unreachable!("prints are removed before lowering"),
             OpKind::If => return self.conditional(op),
             OpKind::For | OpKind::While => return self.repeat(op),
             OpKind::Sweep { .. } => return self.sweep(op),

@@ -4,31 +4,49 @@ use super::arrays::{Array, Destination};
 use super::lanes::Lanes;
 use super::{Binding, Lowerer};
 use crate::ir::{
-    Def, Function, Map, OpKind, RegionId, ScalarType, Sink, SiteId, Type, ValueId, Values,
+    Data, Def, Function, Map, OpKind, RegionId, ScalarType, Set, Sink, SiteId, Type, ValueId,
+    Values,
 };
 use crate::kernel::{Expr, Kind, Stmt, call};
+use std::sync::Arc;
 
-/// Arranges that a sweep of the function's own body writes each array result, and only that one,
-/// straight to the caller's storage. Where none does, it adds one that copies.
-pub fn give_results_their_own_sweeps(function: &Function) -> (Function, Map<ValueId, Destination>) {
-    let (mut function, mut destinations) = (function.clone(), Map::default());
-    for (number, mut result) in function.body().yields.clone().into_iter().enumerate() {
-        if function.ty(result).is_array() {
-            let is_swept =
-                matches!(function.def(result), Def::Result(op) if function[op].is_sweep());
-            if !is_swept || destinations.contains_key(&result) {
-                result = copy(&mut function, result);
+/// Arranges that each array which has a place waiting for it, as a result or as a row of another,
+/// is written there by an operation of its own. Where none would, it adds a sweep that copies.
+pub fn give_arrays_their_own_writers(function: &Function) -> (Function, Map<ValueId, Destination>) {
+    let mut regions = vec![(Function::BODY, SiteId(0))];
+    function.walk(Function::BODY, &mut |_, op| {
+        regions.extend(op.is_sweep().then(|| (op.regions[0], op.site)))
+    });
+    let mut function = function.clone();
+    for (region, site) in regions {
+        let mut claimed = Set::default();
+        for (number, array) in function[region].yields.clone().into_iter().enumerate() {
+            if function.ty(array).is_array()
+                && !(can_write_anywhere(&function, region, array) && claimed.insert(array))
+            {
+                let site = function.producer(array).map_or(site, |op| op.site);
+                function[region].yields[number] = copy(&mut function, region, array, site);
             }
-            destinations.insert(result, Destination::Result(number));
-            function[Function::BODY].yields[number] = result;
         }
     }
+    let results = function.body().yields.iter().enumerate();
+    let destinations =
+        results.map(|(number, &result)| (result, Destination::Result(number))).collect();
     (function, destinations)
 }
 
-fn copy(function: &mut Function, array: ValueId) -> ValueId {
-    let (rank, site) =
-        (function.ty(array).rank(), function.producer(array).map_or(SiteId(0), |op| op.site));
+fn can_write_anywhere(function: &Function, region: RegionId, array: ValueId) -> bool {
+    let Def::Result(id) = function.def(array) else { return false };
+    let op = &function[id];
+    let is_new = |layout: crate::ir::SinkLayout| {
+        layout.results.contains(&op.result_number(array)) && !layout.sink.updates()
+    };
+    (matches!(op.kind, OpKind::Sort { .. }) || op.sinks().any(is_new))
+        && function[region].ops.contains(&id)
+}
+
+fn copy(function: &mut Function, region: RegionId, array: ValueId, site: SiteId) -> ValueId {
+    let rank = function.ty(array).rank();
     let append =
         |function: &mut Function, region: RegionId, kind, operands: &[ValueId], regions: &[_]| {
             let op = function.add_op(kind, operands, regions, site);
@@ -36,35 +54,38 @@ fn copy(function: &mut Function, array: ValueId) -> ValueId {
             function[op].result(0)
         };
     let extents: Values = (0..rank)
-        .map(|axis| append(function, Function::BODY, OpKind::Extent(axis), &[array], &[]))
+        .map(|axis| append(function, region, OpKind::Extent(axis), &[array], &[]))
         .collect();
     let body = function.add_region(&extents, &[]);
     let element =
         append(function, body, OpKind::Load, &[&[array], &function[body].params[..]].concat(), &[]);
     function[body].yields.push(element);
-    append(
-        function,
-        Function::BODY,
-        OpKind::Sweep { rank, sinks: vec![Sink::Store] },
-        &extents,
-        &[body],
-    )
+    append(function, region, OpKind::Sweep { rank, sinks: vec![Sink::Store] }, &extents, &[body])
 }
 
 impl Lowerer<'_> {
-    pub(super) fn program(&mut self) {
+    /// Lowers the whole function. Gives the constant arrays, which it takes after its arguments.
+    pub(super) fn program(&mut self) -> Vec<Arc<Data>> {
         let function = self.function;
-        for (number, &param) in function.body().params.iter().enumerate() {
-            let argument = self.argument(number, function.ty(param));
-            self.bind([param], [argument]);
+        let (mut inputs, mut constants) = (function.body().params.clone(), Vec::new());
+        function.walk(Function::BODY, &mut |_, op| {
+            if let OpKind::Data(data) = &op.kind {
+                inputs.push(op.result(0));
+                constants.push(data.clone());
+            }
+        });
+        for (number, input) in inputs.into_iter().enumerate() {
+            let argument = self.argument(number, function.ty(input));
+            self.bind([input], [argument]);
         }
-        for (number, result) in self.region(Function::BODY, &[]).into_iter().enumerate() {
+        for (number, result) in self.region(Function::BODY).into_iter().enumerate() {
             if let Binding::Lanes(value) = result {
                 let value = self.canonical(&value);
                 let bits = self.reinterpret(&value, value.ty.unsigned()).scalar();
                 self.emit(Stmt::Do(call("set_result", &[], [Expr::Worker, number.into(), bits])));
             }
         }
+        constants
     }
 
     fn argument(&mut self, number: usize, ty: Type) -> Binding {

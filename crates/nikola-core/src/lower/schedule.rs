@@ -21,6 +21,8 @@ struct Census {
     /// How much work is done in lanes of 1, 2, 4 and 8 bytes.
     work_by_size: [u64; 4],
     has_loop: bool,
+    /// How many times the most deeply nested operation is taken to run.
+    deepest_weight: u64,
     has_gather: bool,
 }
 
@@ -36,7 +38,11 @@ impl Census {
         for op in function[region].ops.iter().map(|&id| &function[id]) {
             let is_loop = matches!(op.kind, OpKind::For | OpKind::While);
             self.has_loop |= is_loop;
-            for &inner in &op.regions {
+            self.deepest_weight = self.deepest_weight.max(weight);
+            // What a stencil does outside its array runs only at the edges.
+            let is_edge = op.kind == OpKind::If
+                && matches!(function.scalar_producer(op.operands[0]), Some((ScalarOp::Within, _)));
+            for &inner in &op.regions[..op.regions.len() - usize::from(is_edge)] {
                 self.region(
                     function,
                     varies,
@@ -70,7 +76,10 @@ fn may_be_affine(function: &Function, op: &Op) -> bool {
 
 impl Schedule {
     pub fn choose(function: &Function, varies: &[bool], sweep: &Op, width: usize) -> Self {
-        if !is_flat(function, sweep) {
+        let is_single = function
+            .as_constant(sweep.extents()[sweep.extents().len() - 1])
+            .is_some_and(|extent| extent.is(1));
+        if is_single || !is_flat(function, sweep) {
             return Self { lanes: 1, interleave: 0 };
         }
         let mut census = Census::default();
@@ -87,7 +96,7 @@ impl Schedule {
         let wanted = match census.operations {
             2001.. => 0,
             401.. => 1,
-            _ if census.has_gather => 1,
+            _ if census.has_gather || census.deepest_weight > 16 * 16 * 16 => 1,
             ..=8 if has_tree && !census.has_loop => 8,
             _ => 4,
         };
@@ -130,7 +139,7 @@ pub fn is_light_operator(function: &Function, operator: RegionId) -> bool {
 
 /// Each operator is written out several times, so nesting them multiplies the code.
 pub fn check_code_size(function: &Function) -> Result<()> {
-    const OPERATOR_COPIES: usize = 4;
+    const OPERATOR_COPIES: usize = 8;
     let mut sizes = vec![0usize; function.region_count()];
     let mut ops = Vec::new();
     function.walk(Function::BODY, &mut |_, op| ops.push(op));

@@ -1,7 +1,7 @@
 //! Removes what no result depends on: operations, loop state, branch results, sinks and fields.
 
 use crate::analysis::Dependence;
-use crate::ir::{Copier, Function, Op, OpId, OpKind, RegionId, Rewrite, Sink, ValueId, Values};
+use crate::ir::{Copier, Function, Op, OpId, OpKind, RegionId, Rewrite, ValueId, Values};
 
 pub fn remove_dead_code(function: &Function) -> Option<Function> {
     let live = Dependence::of(function).upstream_of(function.body().yields.iter().copied());
@@ -122,23 +122,25 @@ impl Pruner<'_> {
             if kept.is_empty() {
                 continue;
             }
-            values.extend(pick(&source[op.regions[0]].yields[layout.values], &kept));
-            sinks.push(match layout.sink {
-                Sink::Store => Sink::Store,
-                Sink::Reduce { fields } => {
-                    operands.extend(pick(&op.operands[layout.operands], &kept));
-                    let operator = op.regions[layout.regions.start];
-                    let sides = source[operator].params.chunks(fields);
-                    let params: Values = sides.flat_map(|side| pick(side, &kept)).collect();
-                    regions.push(self.pruned(
-                        operator,
-                        &[],
-                        &params,
-                        &pick(&source[operator].yields, &kept),
-                    ));
-                    Sink::Reduce { fields: kept.len() }
-                }
+            let (yields, own) = (&source[op.regions[0]].yields, &op.operands[layout.operands]);
+            values.extend_from_slice(&yields[layout.key]);
+            values.extend(pick(&yields[layout.values], &kept));
+            operands.extend(if layout.sink.has_operand_per_field() {
+                pick(own, &kept)
+            } else {
+                own.into()
             });
+            for &operator in &op.regions[layout.regions] {
+                let sides = source[operator].params.chunks(layout.results.len());
+                let params: Values = sides.flat_map(|side| pick(side, &kept)).collect();
+                regions.push(self.pruned(
+                    operator,
+                    &[],
+                    &params,
+                    &pick(&source[operator].yields, &kept),
+                ));
+            }
+            sinks.push(layout.sink.with_fields(kept.len()));
         }
         regions.insert(0, self.pruned(op.regions[0], op.extents(), &[], &values));
         (OpKind::Sweep { rank: op.extents().len(), sinks }, operands, regions)

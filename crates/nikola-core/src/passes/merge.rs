@@ -51,13 +51,16 @@ impl Planner<'_> {
         let mut steps = vec![Step::default()];
         let mut latest_of_shape = Map::default();
         for (id, op) in ops() {
-            let position = if op.regions.is_empty() {
+            let position = if op.regions.is_empty() && op.kind != OpKind::Reshape {
                 let needs = op.operands.iter().map(|operand| self.positions[operand.index()]);
                 let position = needs.max().unwrap_or(0);
                 steps[position].followers.push(id);
                 position
             } else {
-                let shape = op.is_sweep().then(|| {
+                // A scatter runs in order, and would cost the others their threads.
+                let may_move = op.is_sweep()
+                    && op.sinks().all(|layout| !matches!(layout.sink, Sink::Scatter { .. }));
+                let shape = may_move.then(|| {
                     let extents: Values =
                         op.extents().iter().map(|&extent| unchecked(function, extent)).collect();
                     (extents, is_flat(function, op))

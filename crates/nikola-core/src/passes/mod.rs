@@ -8,6 +8,7 @@ mod expand;
 mod fuse;
 mod hoist;
 mod merge;
+mod quiet;
 mod simplify;
 
 use crate::backend::{Math, Options};
@@ -40,6 +41,7 @@ passes! {
     HOIST "hoist" hoist::hoist;
     CONTRACT "contract" contract::contract;
     EXPAND "expand" expand::expand;
+    QUIET "quiet" quiet::remove_prints;
 }
 
 impl Pass {

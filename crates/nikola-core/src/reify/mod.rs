@@ -1,6 +1,6 @@
 //! Reification: from the graph of a trace to the first-order IR, in the R monad.
 //!
-//! R is state and delimited continuations. Each region is one `reset`, whose answer is a [`Term`].
+//! R is state and delimited continuations. Each region is one `reset`, whose answer is a `Term`.
 //! Two uses of `shift` do all the work:
 //!
 //! ```text

@@ -3,7 +3,7 @@
 use super::INFIX;
 use super::lexer::{Kind, Token};
 use super::parser::Parser;
-use crate::ir::{Check, Constant, OpKind, ScalarOp, ScalarType, Type, ValueId, Values};
+use crate::ir::{Check, Constant, Data, OpKind, ScalarOp, ScalarType, Type, ValueId, Values};
 use nikola_lang::Result;
 
 /// A parsed expression. A literal with no suffix waits for its neighbours to give it a type.
@@ -184,27 +184,53 @@ impl<'t> Parser<'t> {
     }
 
     fn call(&mut self, name: Token<'t>) -> Result<Term<'t>> {
-        if let "extent" | "bitcast" = name.text {
+        if let "extent" | "bitcast" | "print" = name.text {
             self.lexer.expect("(")?;
             let operand = self.value(None)?;
             self.lexer.expect(",")?;
             let kind = match name.text {
                 "extent" => OpKind::Extent(self.lexer.whole_number("an axis")?),
+                "print" => OpKind::Print(self.lexer.text("a label in quotes")?.into()),
                 _ => OpKind::Scalar(ScalarOp::Bitcast(self.scalar_type()?)),
             };
             self.lexer.expect(")")?;
             return self.leaf(kind, &[operand], name);
         }
-        let operands = self.enclosed("(", ")")?;
-        if name.text == "require" {
-            return self.require(&operands, name);
+        if name.text == "data" {
+            return self.data(name);
         }
-        let op = ScalarOp::named(name.text);
-        self.scalar(
-            op.ok_or_else(|| self.lexer.error(name, format!("there is no operation {name}")))?,
-            &operands,
-            name,
-        )
+        let operands = self.enclosed("(", ")")?;
+        let kind = match (name.text, ScalarOp::named(name.text)) {
+            (_, Some(op)) => return self.scalar(op, &operands, name),
+            ("require", _) => return self.require(&operands, name),
+            ("reshape", _) => OpKind::Reshape,
+            ("sort" | "argsort", _) => OpKind::Sort { order: name.text == "argsort" },
+            _ => return Err(self.lexer.error(name, format!("there is no operation {name}"))),
+        };
+        let operands = self.settle_all(&operands, &[])?;
+        self.leaf(kind, &operands, name)
+    }
+
+    /// `data(type)[literals…]`
+    fn data(&mut self, token: Token<'t>) -> Result<Term<'t>> {
+        self.lexer.expect("(")?;
+        let ty = self.scalar_type()?;
+        self.lexer.expect(")")?;
+        let mut elements = Vec::new();
+        for term in self.enclosed("[", "]")? {
+            let element = self.settle(term, Some(ty.into()))?;
+            let constant =
+                self.out.function.as_constant(element).filter(|constant| constant.ty() == ty);
+            elements.push(
+                constant
+                    .ok_or_else(|| {
+                        self.lexer
+                            .error(token, format!("this data holds only literals of type {ty}"))
+                    })?
+                    .bits(),
+            );
+        }
+        self.leaf(OpKind::Data(Data::new(ty, &elements).into()), &[], token)
     }
 
     fn require(&mut self, operands: &[Term], token: Token<'t>) -> Result<Term<'t>> {
@@ -214,11 +240,23 @@ impl<'t> Parser<'t> {
         let mut operands = self.settle_all(operands, &[])?;
         let mut check =
             self.lexer.read(Kind::Word, "a kind of check, such as `index(i, n)`", Check::named)?;
-        operands.extend(self.indices("(", ")")?);
-        if let Check::Index { axis } = &mut check
-            && self.lexer.accept("axis")?
-        {
-            *axis = Some(self.lexer.whole_number("an axis")?);
+        if let Check::Assert(message) = &mut check {
+            self.lexer.expect("(")?;
+            *message = self.lexer.text("a message in quotes")?.into();
+            self.lexer.expect(")")?;
+        } else {
+            operands.extend(self.indices("(", ")")?);
+        }
+        // Only a number after it tells the keyword from the name that the next statement defines.
+        match &mut check {
+            Check::Index { axis } if self.lexer.accept_before_number("axis")? => {
+                *axis = Some(self.lexer.whole_number("an axis")?)
+            }
+            Check::Broadcast { rank } => {
+                self.lexer.expect("rank")?;
+                *rank = self.lexer.whole_number("the source's rank")?;
+            }
+            _ => {}
         }
         self.leaf(OpKind::Require(check), &operands, token)
     }

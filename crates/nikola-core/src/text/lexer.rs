@@ -64,7 +64,7 @@ fn text_length(text: &str) -> Option<usize> {
     loop {
         match chars.next()? {
             (at, '"') => return Some(at + 1),
-            (_, '\n') => return None,
+            (_, '\n' | '\r') => return None,
             (_, '\\') => _ = chars.next(),
             _ => {}
         }
@@ -144,6 +144,10 @@ impl<'t> Lexer<'t> {
             self.advance()?;
         }
         Ok(found)
+    }
+
+    pub fn accept_before_number(&mut self, text: &str) -> Result<bool> {
+        Ok(self.rest.trim_start().starts_with(|c: char| c.is_ascii_digit()) && self.accept(text)?)
     }
 
     pub fn expect(&mut self, text: &str) -> Result<Token<'t>> {

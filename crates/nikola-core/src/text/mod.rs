@@ -4,6 +4,7 @@ mod expression;
 mod lexer;
 mod parser;
 mod printer;
+mod sinks;
 
 use crate::ir::ScalarOp::{self, *};
 pub use parser::parse;

@@ -4,8 +4,8 @@ use super::VERSION;
 use super::expression::is_reserved;
 use super::lexer::{Kind, Lexer, Token};
 use crate::ir::{
-    Builder, Function, MAX_DEPTH, MAX_RANK, MAX_VALUES, Map, OpKind, RegionId, ScalarOp,
-    ScalarType, Sink, Site, SiteId, Sites, Type, ValueId, Values,
+    Builder, Function, MAX_DEPTH, MAX_RANK, MAX_VALUES, Map, OpKind, RegionId, ScalarType, Site,
+    SiteId, Sites, Type, ValueId, Values,
 };
 use nikola_lang::{Error, ErrorKind, Result};
 use std::collections::HashMap;
@@ -113,7 +113,7 @@ impl<'t> Parser<'t> {
         if is_name { self.lexer.advance() } else { Err(self.lexer.unexpected(wanted)) }
     }
 
-    fn names(&mut self, wanted: &str) -> Result<Names<'t>> {
+    pub fn names(&mut self, wanted: &str) -> Result<Names<'t>> {
         let mut names = vec![self.name(wanted)?];
         while self.lexer.accept(",")? {
             names.push(self.name(wanted)?);
@@ -154,7 +154,7 @@ impl<'t> Parser<'t> {
     }
 
     /// `{ statements… yield values }`, with these parameters. Yielded literals take types `wanted`.
-    fn block(
+    pub fn block(
         &mut self,
         names: &[Token<'t>],
         extents: &[ValueId],
@@ -172,7 +172,7 @@ impl<'t> Parser<'t> {
         while !self.lexer.accept(ending)? {
             self.statement(ending)?;
         }
-        let yields = self.terms("}")?;
+        let yields = if self.lexer.is(";") { Vec::new() } else { self.terms("}")? };
         let yields = self.settle_all(&yields, wanted)?;
         self.lexer.accept(";")?;
         self.lexer.expect("}")?;
@@ -217,17 +217,21 @@ impl<'t> Parser<'t> {
         Ok(Site { file, line, column: self.lexer.whole_number("a column")? })
     }
 
+    fn extent(&mut self) -> Result<ValueId> {
+        let (start, extent) = (self.lexer.token, self.value(Some(Type::INDEX))?);
+        if self.lexer.is("..") {
+            return Err(self.lexer.error(start, "an index always starts at 0: write `i in n`"));
+        }
+        Ok(extent)
+    }
+
     /// `name link value, …`
-    fn bindings(&mut self, link: &str, wanted: Option<Type>) -> Result<(Names<'t>, Values)> {
+    fn bindings(&mut self, link: &str) -> Result<(Names<'t>, Values)> {
         let (mut names, mut values) = (Names::new(), Values::new());
         while !self.lexer.is("{") && (names.is_empty() || self.lexer.accept(",")?) {
             names.push(self.name("a name")?);
             self.lexer.expect(link)?;
-            let start = self.lexer.token;
-            values.push(self.value(wanted)?);
-            if self.lexer.is("..") {
-                return Err(self.lexer.error(start, "an index always starts at 0: write `i in n`"));
-            }
+            values.push(if link == "in" { self.extent()? } else { self.value(None)? });
         }
         Ok((names, values))
     }
@@ -245,9 +249,9 @@ impl<'t> Parser<'t> {
         let token = self.lexer.advance()?;
         let index = self.name("the loop's index")?;
         self.lexer.expect("in")?;
-        let count = self.value(Some(Type::INDEX))?;
+        let count = self.extent()?;
         let (names, state) =
-            if self.lexer.accept("with")? { self.bindings("=", None)? } else { Default::default() };
+            if self.lexer.accept("with")? { self.bindings("=")? } else { Default::default() };
         let types = self.out.function.types(&state);
         let body = self.block(&[&[index], &names[..]].concat(), &[count], &types, &types)?;
         self.add(OpKind::For, &[&[count], &state[..]].concat(), &[body], token)
@@ -255,7 +259,7 @@ impl<'t> Parser<'t> {
 
     fn while_loop(&mut self) -> Result<Values> {
         let token = self.lexer.advance()?;
-        let (names, state) = self.bindings("=", None)?;
+        let (names, state) = self.bindings("=")?;
         let types = self.out.function.types(&state);
         let test = self.block(&names, &[], &types, &[])?;
         self.lexer.expect("do")?;
@@ -265,59 +269,16 @@ impl<'t> Parser<'t> {
 
     fn sweep(&mut self) -> Result<Values> {
         let token = self.lexer.advance()?;
-        let (names, mut operands) = self.bindings("in", Some(Type::INDEX))?;
+        let (names, mut operands) = self.bindings("in")?;
         let mut regions = vec![self.block(&names, &operands, &[], &[])?];
         let yields = self.out.function.signature(regions[0]).yields;
         let (mut sinks, mut waiting) = (Vec::new(), &yields[..]);
         self.lexer.expect("->")?;
         while sinks.is_empty() || self.lexer.accept(",")? {
-            let (sink, taken) = self.sink(waiting, &mut operands, &mut regions)?;
-            waiting = waiting.get(taken..).unwrap_or_default();
+            let sink = self.sink(waiting, &mut operands, &mut regions)?;
+            waiting = waiting.get(sink.value_count()..).unwrap_or_default();
             sinks.push(sink);
         }
         self.add(OpKind::Sweep { rank: names.len(), sinks }, &operands, &regions, token)
-    }
-
-    /// One sink, and how many it takes of the values that are `waiting`.
-    fn sink(
-        &mut self,
-        waiting: &[Type],
-        operands: &mut Values,
-        regions: &mut Vec<RegionId>,
-    ) -> Result<(Sink, usize)> {
-        if self.lexer.accept("store")? {
-            return Ok((Sink::Store, 1));
-        }
-        if !self.lexer.accept("reduce")? {
-            return Err(self.lexer.unexpected("a sink: `store` or `reduce`"));
-        }
-        let seeds = self.enclosed("(", ")")?;
-        let seeds = self.settle_all(&seeds, waiting)?;
-        regions.push(self.operator(&self.out.function.types(&seeds))?);
-        operands.extend_from_slice(&seeds);
-        Ok((Sink::Reduce { fields: seeds.len() }, seeds.len()))
-    }
-
-    /// `|left…, right…| { … }`, or the name of one operation.
-    fn operator(&mut self, fields: &[Type]) -> Result<RegionId> {
-        let (token, types) = (self.lexer.token, fields.repeat(2));
-        if !self.lexer.accept("|")? {
-            let op = self.lexer.read(
-                Kind::Word,
-                "an operation, or `|left, right| { … }`",
-                ScalarOp::named,
-            )?;
-            let params = self.out.begin(&[], &types);
-            let result = self.add(OpKind::Scalar(op), &params, &[], token)?;
-            return Ok(self.out.end(&result));
-        }
-        let names = self.names("a parameter")?;
-        self.lexer.expect("|")?;
-        if names.len() != types.len() {
-            return Err(self
-                .lexer
-                .error(token, format!("this operator needs {} parameters", types.len())));
-        }
-        self.block(&names, &[], &types, fields)
     }
 }

@@ -1,5 +1,6 @@
 //! From IR to text, one operation a line.
 
+use super::sinks::sink_name;
 use super::{INFIX, VERSION};
 use crate::analysis::can_fail;
 use crate::ir::{
@@ -119,10 +120,21 @@ impl Printer<'_> {
                 self.text += " else ";
                 self.block(op.regions[1], "yield");
             }
+            OpKind::Reshape | OpKind::Sort { .. } => {
+                self.text += &format!("{}({})", op.kind.name(), self.list(operands))
+            }
+            OpKind::Data(data) => {
+                let elements: Vec<_> =
+                    data.elements().map(|element| literal(element, true)).collect();
+                self.text += &format!("data({})[{}]", data.ty(), elements.join(", "));
+            }
+            OpKind::Print(label) => {
+                self.text += &format!("print({}, {label:?})", self.value(operands[0]))
+            }
             OpKind::For | OpKind::While => self.repeat(op),
             OpKind::Sweep { .. } => self.sweep(op),
         }
-        if self.with_sites && can_fail(self.function, op) {
+        if self.with_sites && (can_fail(self.function, op) || matches!(op.kind, OpKind::Print(_))) {
             let site = self.function.sites.get(op.site);
             self.text += &format!(" @ {:?}:{}:{}", site.file, site.line, site.column);
         }
@@ -148,6 +160,8 @@ impl Printer<'_> {
         let head = format!("{}({})", check.name(), self.list(details));
         match check {
             Check::Index { axis: Some(axis) } => format!("{head} axis {axis}"),
+            Check::Broadcast { rank } => format!("{head} rank {rank}"),
+            Check::Assert(message) => format!("assert({message:?})"),
             _ => head,
         }
     }
@@ -187,12 +201,15 @@ impl Printer<'_> {
         self.block(op.regions[0], "yield");
         for (number, layout) in op.sinks().enumerate() {
             self.text += if number == 0 { " -> " } else { ", " };
+            self.text += sink_name(layout.sink);
             match layout.sink {
-                Sink::Store => self.text += "store",
-                Sink::Reduce { .. } => {
-                    self.text += &format!("reduce({}) ", self.list(&op.operands[layout.operands]));
-                    self.operator(op.regions[layout.regions.start]);
-                }
+                Sink::Store | Sink::Compact { fields: 1 } => {}
+                Sink::Compact { fields } => self.text += &format!("({fields})"),
+                _ => self.text += &format!("({})", self.list(&op.operands[layout.operands])),
+            }
+            for &operator in &op.regions[layout.regions] {
+                self.text.push(' ');
+                self.operator(operator);
             }
         }
     }

@@ -22,6 +22,12 @@ impl<B, T, const R: usize> Buffer<B, T, R> {
     pub(super) fn from_columns(shape: [usize; R], columns: Vec<Column>) -> Self {
         Self { columns, shape, types: PhantomData }
     }
+
+    pub(super) fn lend_columns(&self, arguments: &mut Arguments) -> Result<()> {
+        self.columns
+            .iter()
+            .try_for_each(|column| arguments.push_column(column.as_ptr(), &self.shape))
+    }
 }
 
 impl<B: Target, T: Elem, const R: usize> Buffer<B, T, R> {

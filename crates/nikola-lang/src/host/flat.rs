@@ -1,7 +1,7 @@
 //! The arguments and results of one call, as a back end sees them.
 
 use super::Column;
-use crate::table::{Check, MAX_RANK, ScalarType, element_count};
+use crate::table::{Check, Data, MAX_RANK, ScalarType, element_count};
 use crate::{Elem, Error, ErrorKind, Result};
 use std::marker::PhantomData;
 
@@ -38,6 +38,15 @@ pub struct Argument {
     pub shape: Shape,
 }
 
+impl Argument {
+    /// A constant array, for as long as that lives.
+    pub fn of_data(data: &Data) -> Self {
+        let mut shape = Shape::default();
+        shape[0] = data.elements().len() as i64;
+        Self { bits: 0, data: data.as_ptr(), shape }
+    }
+}
+
 /// Flat arguments, which point into data that is borrowed for `'a` or owned here.
 #[derive(Default)]
 pub struct Arguments<'a> {
@@ -58,6 +67,11 @@ impl<'a> Arguments<'a> {
 
     /// Scalars are lent as they lie; other elements are copied, field by field.
     pub fn push_slice<T: Elem>(&mut self, data: &'a [T], shape: &[usize]) -> Result<()> {
+        self.push_unbound(data, shape)
+    }
+
+    /// As `push_slice`, where the caller sees to it that `data` outlives the call.
+    pub(super) fn push_unbound<T: Elem>(&mut self, data: &[T], shape: &[usize]) -> Result<()> {
         check_len(shape, data.len())?;
         match T::SCALAR {
             Some(_) => self.push_column(data.as_ptr().cast(), shape),
@@ -84,6 +98,8 @@ pub struct Outcome {
     offer: Option<(*mut u8, usize)>,
     /// The shape that the caller's storage has. One of rank 1 may be longer than the result.
     fixed_shape: Option<Shape>,
+    /// Whether even storage of rank 1 must have just the result's length.
+    is_exact: bool,
     pub bits: u64,
     pub shape: Shape,
     /// The elements, unless they went where the caller offered.
@@ -114,6 +130,15 @@ impl Results {
         Ok(())
     }
 
+    /// Readies the listed storage for an `update`, which also reads it: a result goes straight
+    /// there only if `is_safe` says that nothing will be overwritten before it is read.
+    pub fn share_with_arguments(&mut self, is_safe: impl Fn(usize) -> bool) {
+        for (result, outcome) in self.outcomes.iter_mut().enumerate() {
+            outcome.is_exact = true;
+            outcome.offer = outcome.offer.filter(|_| is_safe(result));
+        }
+    }
+
     pub fn outcomes(&self) -> &[Outcome] {
         &self.outcomes
     }
@@ -128,7 +153,7 @@ impl Results {
         let count = element_count(shape).ok_or_else(|| Check::Size.error(shape))?;
         if let Some(fixed) = &outcome.fixed_shape {
             let fixed = &fixed[..shape.len()];
-            if fixed != shape && (shape.len() > 1 || fixed[0] < shape[0]) {
+            if fixed != shape && (shape.len() > 1 || outcome.is_exact || fixed[0] < shape[0]) {
                 let message =
                     format!("the result has shape {shape:?}, but its storage has shape {fixed:?}");
                 return Err(Error::new(ErrorKind::Shape, message));
@@ -142,18 +167,19 @@ impl Results {
     }
 
     pub fn take_element<T: Elem>(&mut self) -> T {
-        T::join(&mut |_| {
-            self.taken += 1;
-            self.outcomes[self.taken - 1].bits
-        })
+        T::join(&mut |_| self.take(1)[0].bits)
+    }
+
+    pub(super) fn take(&mut self, count: usize) -> &mut [Outcome] {
+        self.taken += count;
+        &mut self.outcomes[self.taken - count..self.taken]
     }
 
     /// The next array's shape, and its columns unless they went where the caller offered.
     pub(super) fn take_array<T: Elem, const R: usize>(
         &mut self,
     ) -> ([usize; R], Option<Vec<Column>>) {
-        let fields = &mut self.outcomes[self.taken..][..T::VALUES];
-        self.taken += T::VALUES;
+        let fields = self.take(T::VALUES);
         let shape = std::array::from_fn(|axis| fields[0].shape[axis] as usize);
         (shape, fields.iter_mut().map(|field| field.column.take()).collect())
     }

@@ -54,8 +54,7 @@ input!([T: Elem, const R: usize] &Tensor<T, R> => Array<T, R>, |tensor, argument
     arguments.push_slice(tensor.as_slice(), &tensor.shape())
 });
 input!([T: Elem, const R: usize] &Buffer<B, T, R> => Array<T, R>, |buffer, arguments| {
-    let mut columns = buffer.columns.iter();
-    columns.try_for_each(|column| arguments.push_column(column.as_ptr(), &buffer.shape))
+    buffer.lend_columns(arguments)
 });
 input!([T, V: Input<B, T>, const N: usize] [V; N] => [T; N], |items, arguments| {
     items.into_iter().try_for_each(|item| item.lend(arguments))

@@ -6,12 +6,13 @@ use super::{Arguments, Input, Output, Results, column};
 use crate::{Array, Elem, Result};
 use ndarray::{ArrayBase, ArrayView, ArrayViewMut, Data, DataMut, Dim, Dimension};
 
-fn lend_view<'a, T: Elem, D: Dimension>(
-    view: ArrayView<'a, T, D>,
-    arguments: &mut Arguments<'a>,
+/// The caller keeps what `view` shows borrowed for as long as `arguments` is in use.
+fn lend_view<T: Elem, D: Dimension>(
+    view: ArrayView<T, D>,
+    arguments: &mut Arguments,
 ) -> Result<()> {
     match view.to_slice() {
-        Some(data) => arguments.push_slice(data, view.shape()),
+        Some(data) => arguments.push_unbound(data, view.shape()),
         None => arguments.push_owned(column::split(view.iter())?, view.shape()),
     }
 }
@@ -40,6 +41,10 @@ macro_rules! ranks {
         impl<B, T: Elem, $($generics)*> Output<B, Array<T, $rank>> for $Host {
             fn offer(&mut self, results: &mut Results) -> Result<()> {
                 offer_view(self.view_mut(), results)
+            }
+
+            fn lend_state(&mut self, arguments: &mut Arguments) -> Result<()> {
+                lend_view(self.view(), arguments)
             }
 
             fn receive(self, results: &mut Results) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Storage that the caller offers for results.
 
 use super::flat::check_len;
-use super::{Buffer, Results, Tensor, column};
+use super::{Arguments, Buffer, Results, Tensor, column};
 use crate::staged::for_tuples;
 use crate::{Array, Elem, Result};
 
@@ -20,6 +20,11 @@ pub trait Output<B, T> {
     #[doc(hidden)]
     fn offer(&mut self, results: &mut Results) -> Result<()>;
 
+    /// Lends what the storage holds, as the state of an `update`. The caller keeps the storage
+    /// borrowed for as long as `arguments` is in use.
+    #[doc(hidden)]
+    fn lend_state(&mut self, arguments: &mut Arguments) -> Result<()>;
+
     /// Takes its results, after a run that succeeded.
     #[doc(hidden)]
     fn receive(self, results: &mut Results) -> Result<()>;
@@ -29,6 +34,11 @@ pub trait Output<B, T> {
 impl<B, T: Elem> Output<B, T> for &mut T {
     fn offer(&mut self, results: &mut Results) -> Result<()> {
         results.expect(T::VALUES);
+        Ok(())
+    }
+
+    fn lend_state(&mut self, arguments: &mut Arguments) -> Result<()> {
+        arguments.push_element(**self);
         Ok(())
     }
 
@@ -69,6 +79,12 @@ macro_rules! contiguous {
                 offer_array(results, Some((data.as_mut_ptr(), data.len())), Some(&shape))
             }
 
+            fn lend_state(&mut self, arguments: &mut Arguments) -> Result<()> {
+                let $this = self;
+                let shape = $shape;
+                arguments.push_unbound($data, &shape)
+            }
+
             fn receive(self, results: &mut Results) -> Result<()> {
                 let $this = self;
                 receive_array::<T, $rank>(results, $data.iter_mut());
@@ -88,6 +104,10 @@ contiguous! {
 impl<B, T: Elem> Output<B, Array<T, 1>> for &mut Vec<T> {
     fn offer(&mut self, results: &mut Results) -> Result<()> {
         offer_array(results, Some((self.as_mut_ptr(), self.capacity())), None)
+    }
+
+    fn lend_state(&mut self, arguments: &mut Arguments) -> Result<()> {
+        arguments.push_unbound(self, &[self.len()])
     }
 
     fn receive(self, results: &mut Results) -> Result<()> {
@@ -112,8 +132,17 @@ impl<B, T: Elem, const R: usize> Output<B, Array<T, R>> for &mut Buffer<B, T, R>
         })
     }
 
+    fn lend_state(&mut self, arguments: &mut Arguments) -> Result<()> {
+        self.lend_columns(arguments)
+    }
+
     fn receive(self, results: &mut Results) -> Result<()> {
-        results.take_array::<T, R>();
+        // An `update` that could not work in place has made new columns, of the same shape.
+        for (column, outcome) in self.columns.iter_mut().zip(results.take(T::VALUES)) {
+            if let Some(fresh) = outcome.column.take() {
+                *column = fresh;
+            }
+        }
         Ok(())
     }
 }
@@ -122,6 +151,10 @@ impl<B, T: Elem, const R: usize> Output<B, Array<T, R>> for &mut Buffer<B, T, R>
 impl<B, T, V: Output<B, T>, const N: usize> Output<B, [T; N]> for [V; N] {
     fn offer(&mut self, results: &mut Results) -> Result<()> {
         self.iter_mut().try_for_each(|item| item.offer(results))
+    }
+
+    fn lend_state(&mut self, arguments: &mut Arguments) -> Result<()> {
+        self.iter_mut().try_for_each(|item| item.lend_state(arguments))
     }
 
     fn receive(self, results: &mut Results) -> Result<()> {
@@ -136,6 +169,12 @@ macro_rules! tuple {
             fn offer(&mut self, results: &mut Results) -> Result<()> {
                 let ($($v,)*) = self;
                 $($v.offer(results)?;)*
+                Ok(())
+            }
+
+            fn lend_state(&mut self, arguments: &mut Arguments) -> Result<()> {
+                let ($($v,)*) = self;
+                $($v.lend_state(arguments)?;)*
                 Ok(())
             }
 

@@ -8,7 +8,7 @@ use crate::trace::{Traced, Value, add_node, inspect, scope};
 fn extent(column: Value, axis: usize) -> Value {
     let known = inspect(|trace| {
         let node = trace.producer(column)?;
-        matches!(node.kind, OpKind::Sweep { .. }).then(|| node.operands[axis])
+        Some(node.operands[node.kind.extent_operand(column.index() - node.results.start, axis)?])
     });
     known.unwrap_or_else(|| add_node(OpKind::Extent(axis), vec![column], Vec::new())[0])
 }
@@ -39,7 +39,7 @@ pub fn checked_shape(shape: &[Value]) -> Vec<Value> {
 }
 
 pub fn len(columns: &[Value]) -> Value {
-    shape(columns).into_iter().reduce(|a, b| a * b).expect("an array has an axis")
+    super::view::product(&shape(columns))
 }
 
 pub fn load(columns: &[Value], at: &[Value]) -> Vec<Value> {
@@ -82,14 +82,29 @@ pub fn pointwise(operands: &[Value], function: &dyn Fn(&[Value]) -> Value) -> Tr
     Ok(tabulate(&shape(&arrays), &element)?[0])
 }
 
-/// Reduces in the canonical order. `operator` takes the left fields, then the right.
-pub fn reduce(columns: &[Value], seeds: &[Value], operator: Body) -> Traced<Vec<Value>> {
+/// Sends each element of `columns` to one sink. `operator` takes the left fields, then the right.
+pub(super) fn through_sink(
+    columns: &[Value],
+    sink: Sink,
+    operands: &[Value],
+    operator: Option<Body>,
+) -> Traced<Vec<Value>> {
     let shape = shape(columns);
-    let body = scope(&types(&shape), |at| Ok(load(columns, at)))?;
-    let operator = scope(&types(seeds).repeat(2), operator)?;
-    let sinks = vec![Sink::Reduce { fields: seeds.len() }];
-    let kind = OpKind::Sweep { rank: shape.len(), sinks };
-    Ok(add_node(kind, [&shape, seeds].concat(), vec![body, operator]))
+    let mut regions = vec![scope(&types(&shape), |at| Ok(load(columns, at)))?];
+    if let Some(operator) = operator {
+        let fields: Vec<_> = operands.iter().map(|operand| operand.scalar().into()).collect();
+        regions.push(scope(&fields.repeat(2), operator)?);
+    }
+    Ok(add_node(
+        OpKind::Sweep { rank: shape.len(), sinks: vec![sink] },
+        [&shape, operands].concat(),
+        regions,
+    ))
+}
+
+/// Reduces in the canonical order.
+pub fn reduce(columns: &[Value], seeds: &[Value], operator: Body) -> Traced<Vec<Value>> {
+    through_sink(columns, Sink::Reduce { fields: seeds.len() }, seeds, Some(operator))
 }
 
 /// The value that `op` leaves every other unchanged by, if there is one.
@@ -135,7 +150,8 @@ pub fn fold(columns: &[Value], state: &[Value], step: Body) -> Traced<Vec<Value>
     fold_axes(&shape(columns), &[], state, &|at, state| step(&[state, &load(columns, at)].concat()))
 }
 
-type Step<'a> = &'a dyn Fn(&[Value], &[Value]) -> Traced<Vec<Value>>;
+/// A body that takes two lists of values.
+pub type Step<'a> = &'a dyn Fn(&[Value], &[Value]) -> Traced<Vec<Value>>;
 
 fn fold_axes(shape: &[Value], outer: &[Value], state: &[Value], step: Step) -> Traced<Vec<Value>> {
     let Some(&count) = shape.get(outer.len()) else {

@@ -4,11 +4,18 @@
 //! An array whose elements have several fields is a slice of values, one column for each field.
 
 pub mod array;
+pub mod assertion;
 pub mod control;
 mod float;
 mod integer;
 pub mod math;
+pub mod nest;
+pub mod random;
+pub mod scan;
+pub mod stencil;
+pub mod update;
 mod value;
+pub mod view;
 
 pub use crate::trace::{Traced, Value};
 pub use value::Operand;

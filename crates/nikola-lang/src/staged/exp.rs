@@ -46,8 +46,12 @@ impl<B, T> Exp<B, T> {
         Self { handle, types: PhantomData }
     }
 
+    pub(super) fn handle(self) -> Handle {
+        self.handle
+    }
+
     pub(super) fn columns(self) -> Traced<Vec<Value>> {
-        IntoExp::<B, T>::values(self)
+        self.handle.values()
     }
 
     /// The one value of a scalar, or of an array of scalars.

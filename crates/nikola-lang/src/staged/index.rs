@@ -44,6 +44,11 @@ pub trait Dims<const R: usize>: sealed::Sealed {
     type Ix<B: Target>: Staged<B> + Index<B, R>;
     /// An array on the host: a `Vec` for rank 1, and a [`Tensor`] above.
     type Host<T>;
+    /// A stencil's offset: an `i64` for rank 1, and a tuple of them above.
+    type Offset;
+
+    #[doc(hidden)]
+    fn offsets(offset: Self::Offset) -> [i64; R];
 
     #[doc(hidden)]
     fn host<T>(shape: [usize; R], data: Vec<T>) -> Result<Self::Host<T>>;
@@ -55,6 +60,11 @@ pub type Coords<B, const R: usize> = <Rank<R> as Dims<R>>::Ix<B>;
 impl Dims<1> for Rank<1> {
     type Ix<B: Target> = Ix<B>;
     type Host<T> = Vec<T>;
+    type Offset = i64;
+
+    fn offsets(offset: i64) -> [i64; 1] {
+        [offset]
+    }
 
     fn host<T>(_: [usize; 1], data: Vec<T>) -> Result<Vec<T>> {
         Ok(data)
@@ -74,6 +84,11 @@ macro_rules! rank {
         impl Dims<$rank> for Rank<$rank> {
             type Ix<B: Target> = ($(Exp<B, $i64>,)*);
             type Host<T> = Tensor<T, $rank>;
+            type Offset = ($($i64,)*);
+
+            fn offsets(offset: Self::Offset) -> [i64; $rank] {
+                offset.into()
+            }
 
             fn host<T>(shape: [usize; $rank], data: Vec<T>) -> Result<Self::Host<T>> {
                 Tensor::new(shape, data)

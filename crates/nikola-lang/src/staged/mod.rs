@@ -2,7 +2,9 @@
 //! wraps what comes back.
 
 mod array;
+mod complex;
 mod control;
+mod debug;
 mod exp;
 mod index;
 mod math;
@@ -11,26 +13,40 @@ mod num;
 mod operators;
 mod pointwise;
 mod program;
+pub mod random;
 mod reduce;
+mod rows;
 mod scalars;
+mod sequences;
+mod stencil;
 mod target;
 mod types;
+mod updates;
+mod views;
 
 pub use exp::stage;
+pub use rows::Stack;
 pub use target::Tag;
 pub use types::{Values, stage_host};
 
 /// What `nikola` re-exports.
 pub mod public {
     pub use super::array::{generate, iota, zip};
+    pub use super::complex::{Complex, ComplexExp};
     pub use super::control::{cond, for_loop, while_loop};
+    pub use super::debug::assert;
     pub use super::exp::{Array, Exp, Ix, Matrix, Vector, lit};
     pub use super::index::{Coords, Dims, Index, Rank};
     pub use super::operators::Rhs;
     pub use super::program::Program;
+    #[doc(inline)]
+    pub use super::random;
+    pub use super::rows::{IntoRows, Rows, stack};
     pub use super::scalars::{Float, Int, Num, Scalar};
+    pub use super::stencil::{Edge, Fill, Window};
     pub use super::target::Target;
     pub use super::types::{Elem, IntoExp, Staged, Ty, Val};
+    pub use crate::library::stencil::Boundary;
 }
 
 /// Calls `$each!` with the type, value and binding names of every size of tuple.

@@ -59,14 +59,16 @@ pub trait Int: Num + Bits {}
 pub trait Bits: Scalar {}
 
 #[doc(hidden)]
-#[diagnostic::on_unimplemented(message = "`{Self}` is neither an `Exp` nor a host number")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a host number, or an `Exp` of the same target and element type"
+)]
 pub trait Host {}
 
 /// A host number that may stand for a staged `T`.
 #[doc(hidden)]
 #[diagnostic::on_unimplemented(
-    message = "a host `{Self}` cannot be used as a staged `{T}`",
-    note = "write `2.0` for floats and `2` for integers, or convert with `as`"
+    message = "`{Self}` cannot be used as a staged `{T}` here",
+    note = "write `2.0` for floats and `2` for integers; convert a host number with `as` and an `Exp` with `.cast()`; all values of one program have the same target"
 )]
 pub trait Lit<T> {
     fn constant(self) -> Constant;

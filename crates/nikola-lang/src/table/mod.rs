@@ -2,17 +2,21 @@
 
 mod check;
 mod constant;
+mod data;
 mod evaluate;
 mod hash;
 mod operation;
 mod scalar_op;
+mod sink;
 mod types;
 
 pub use check::{Check, element_count};
 pub use constant::Constant;
+pub use data::Data;
 pub use hash::{Map, Set};
-pub use operation::{OpKind, Signature, Sink, SinkLayout, sink_layouts};
+pub use operation::{OpKind, Signature};
 pub use scalar_op::{MathFunction, ScalarOp};
+pub use sink::{BIN_BLOCK_LEVEL, Sink, SinkLayout, sink_layouts};
 pub use types::{ScalarType, Type};
 
 /// The highest rank of an array.

@@ -1,7 +1,8 @@
 //! The operations of a program, and the one statement of their type rules.
 
-use super::{Check, MAX_RANK, ScalarOp, Type};
-use std::ops::Range;
+use super::sink::sweep_types;
+use super::{Check, Data, MAX_RANK, ScalarOp, Sink, Type, sink_layouts};
+use std::sync::Arc;
 
 /// What an operation does. Its operands, regions and results are listed beside it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -13,6 +14,18 @@ pub enum OpKind {
     Extent(usize),
     /// `array, indices…`: one element. It fails if an index is out of range.
     Load,
+    /// `array, extents…`: the same memory under another shape. It fails unless that has as many
+    /// elements.
+    Reshape,
+    /// `keys`, unsigned and of rank 1: those in ascending order, or with `order`, the index that
+    /// each came from. It is stable.
+    Sort {
+        order: bool,
+    },
+    /// A constant array of rank 1.
+    Data(Arc<Data>),
+    /// `x`: itself. The interpreter prints it under this label.
+    Print(Arc<String>),
     /// `condition`, with a region for each outcome.
     If,
     /// `count, state…`, with a body `(index, state…) → state…`.
@@ -27,42 +40,6 @@ pub enum OpKind {
     },
 }
 
-/// Where values of a sweep's body go.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Sink {
-    /// Takes one scalar, and gives the array of them.
-    Store,
-    /// Takes `fields` scalars and as many seeds, and gives their reduction, in the canonical
-    /// order, by a region `(left…, right…) → combined…`.
-    Reduce { fields: usize },
-}
-
-/// Which of a sweep's body values, operands, regions and results belong to one sink.
-#[derive(Clone, Debug)]
-pub struct SinkLayout {
-    pub sink: Sink,
-    pub values: Range<usize>,
-    pub operands: Range<usize>,
-    pub regions: Range<usize>,
-    pub results: Range<usize>,
-}
-
-/// The layout of each sink of a sweep.
-pub fn sink_layouts(rank: usize, sinks: &[Sink]) -> impl Iterator<Item = SinkLayout> {
-    let mut next = [0, rank, 1, 0];
-    sinks.iter().map(move |&sink| {
-        let counts = match sink {
-            Sink::Store => [1, 0, 0, 1],
-            Sink::Reduce { fields } => [fields, fields, 1, fields],
-        };
-        let [values, operands, regions, results] = std::array::from_fn(|list| {
-            next[list] += counts[list];
-            next[list] - counts[list]..next[list]
-        });
-        SinkLayout { sink, values, operands, regions, results }
-    })
-}
-
 /// The types that a region takes and yields.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Signature {
@@ -70,11 +47,11 @@ pub struct Signature {
     pub yields: Vec<Type>,
 }
 
-fn list(types: &[Type]) -> String {
+pub(super) fn list(types: &[Type]) -> String {
     format!("({})", types.iter().map(Type::to_string).collect::<Vec<_>>().join(", "))
 }
 
-fn expect(what: &str, found: &[Type], wanted: &[Type]) -> Result<(), String> {
+pub(super) fn expect(what: &str, found: &[Type], wanted: &[Type]) -> Result<(), String> {
     if found == wanted {
         return Ok(());
     }
@@ -82,7 +59,12 @@ fn expect(what: &str, found: &[Type], wanted: &[Type]) -> Result<(), String> {
 }
 
 impl Signature {
-    fn expect(&self, name: &str, params: &[Type], yields: &[Type]) -> Result<(), String> {
+    pub(super) fn expect(
+        &self,
+        name: &str,
+        params: &[Type],
+        yields: &[Type],
+    ) -> Result<(), String> {
         if self.params == params && self.yields == yields {
             return Ok(());
         }
@@ -98,6 +80,11 @@ impl OpKind {
             Self::Require(_) => "require",
             Self::Extent(_) => "extent",
             Self::Load => "load",
+            Self::Reshape => "reshape",
+            Self::Sort { order: false } => "sort",
+            Self::Sort { order: true } => "argsort",
+            Self::Data(_) => "data",
+            Self::Print(_) => "print",
             Self::If => "if",
             Self::For => "for",
             Self::While => "while",
@@ -115,13 +102,36 @@ impl OpKind {
         }
     }
 
+    /// Which operand is the extent along `axis` of the array that is result number `result`, where
+    /// one is. That extent stands even if the array's elements fail.
+    pub fn extent_operand(&self, result: usize, axis: usize) -> Option<usize> {
+        let (rank, sinks) = match self {
+            Self::Reshape => return Some(1 + axis),
+            Self::Sweep { rank, sinks } => (*rank, sinks),
+            _ => return None,
+        };
+        let layout = sink_layouts(rank, sinks).find(|layout| layout.results.contains(&result))?;
+        match layout.sink {
+            Sink::Rows { .. } if axis >= rank => Some(layout.operands.start + axis - rank),
+            Sink::Store | Sink::Rows { .. } | Sink::Scan { .. } => Some(axis),
+            _ => None,
+        }
+    }
+
     /// The types of the results, or what is wrong with the operands and regions.
     pub fn result_types(
         &self,
         operands: &[Type],
         regions: &[Signature],
     ) -> Result<Vec<Type>, String> {
-        let refuse = || format!("`{}` does not take {}", self.name(), list(operands));
+        let refuse = || {
+            let what = match self {
+                Self::Scalar(ScalarOp::Cast(to) | ScalarOp::Bitcast(to)) => format!(" to {to}"),
+                Self::Extent(axis) => format!(" of axis {axis}"),
+                _ => String::new(),
+            };
+            format!("`{}`{what} does not take {}", self.name(), list(operands))
+        };
         let indices = |types: &[Type]| types.iter().all(|&ty| ty == Type::INDEX);
         match (self, operands, regions) {
             (Self::Scalar(op), _, []) => Ok(vec![op.result_type(operands).ok_or_else(refuse)?]),
@@ -136,6 +146,16 @@ impl OpKind {
             {
                 Ok(vec![array.scalar.into()])
             }
+            (Self::Reshape, [array, shape @ ..], [])
+                if array.is_array() && (1..=MAX_RANK).contains(&shape.len()) && indices(shape) =>
+            {
+                Ok(vec![Type::new(array.scalar, shape.len())])
+            }
+            (Self::Sort { order }, [keys], []) if *keys == Type::new(keys.scalar.unsigned(), 1) => {
+                Ok(vec![if *order { Type::new(Type::INDEX.scalar, 1) } else { *keys }])
+            }
+            (Self::Data(data), [], []) => Ok(vec![Type::new(data.ty(), 1)]),
+            (Self::Print(_), [value], []) => Ok(vec![*value]),
             (Self::If, [Type::BOOL], [yes, no]) => {
                 yes.expect("a branch", &[], &yes.yields)?;
                 no.expect("the `else` branch", &[], &yes.yields)?;
@@ -158,39 +178,4 @@ impl OpKind {
             _ => Err(refuse()),
         }
     }
-}
-
-fn sweep_types(
-    rank: usize,
-    sinks: &[Sink],
-    operands: &[Type],
-    regions: &[Signature],
-) -> Result<Vec<Type>, String> {
-    let body = &regions[0];
-    expect("the sweep's indices", &body.params, &operands[..rank])?;
-    let last = sink_layouts(rank, sinks).last().ok_or("a sweep needs a sink")?;
-    if last.values.end != body.yields.len() {
-        let (wanted, found) = (last.values.end, body.yields.len());
-        return Err(format!("the sinks take {wanted} value(s), but the sweep yields {found}"));
-    }
-    if last.operands.end != operands.len() || last.regions.end != regions.len() {
-        return Err("the sweep's operands and regions do not match its sinks".into());
-    }
-    if body.yields.iter().any(|ty| ty.is_array()) {
-        return Err(format!("a sweep yields scalars, not {}", list(&body.yields)));
-    }
-    let mut results = Vec::new();
-    for layout in sink_layouts(rank, sinks) {
-        let values = &body.yields[layout.values];
-        match layout.sink {
-            Sink::Store => results.push(Type::new(values[0].scalar, rank)),
-            Sink::Reduce { fields: 0 } => return Err("a reduction needs a value".into()),
-            Sink::Reduce { .. } => {
-                expect("the reduction's seeds", &operands[layout.operands], values)?;
-                regions[layout.regions.start].expect("the operator", &values.repeat(2), values)?;
-                results.extend(values);
-            }
-        }
-    }
-    Ok(results)
 }

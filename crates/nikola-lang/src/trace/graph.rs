@@ -78,6 +78,15 @@ impl Trace {
         Value { id: index as u32, ty: self.values[index].0 }
     }
 
+    /// The scope that `value` belongs to, and the site that made it.
+    pub(super) fn home(&self, value: Value) -> (ScopeId, SiteId) {
+        match self.origin(value) {
+            Origin::Constant(_) => (ScopeId(0), SiteId(0)),
+            Origin::Param(scope) => (scope, self.scopes[scope.index()].site),
+            Origin::Result(node) => (self.nodes[node.index()].scope, self.nodes[node.index()].site),
+        }
+    }
+
     /// The node that computes `value`.
     pub fn producer(&self, value: Value) -> Option<&Node> {
         match self.origin(value) {

@@ -1,10 +1,15 @@
 //! Running a user's function once records a graph of what it computes.
 
 mod graph;
+mod handle;
 mod recorder;
 mod site;
 
 pub use graph::{Node, NodeId, Origin, Scope, ScopeId, Trace, Value};
-pub use recorder::{Abandoned, Handle, Traced, record, refuse};
-pub(crate) use recorder::{add_node, at_site, constant, inspect, note_select_arms, scope};
+pub use handle::Handle;
+pub use recorder::{Abandoned, Traced, record, refuse};
+pub(crate) use recorder::{
+    add_global_node, add_node, at_site, constant, defer_check, inspect, is_in_scope,
+    note_select_arms, scope,
+};
 pub use site::{Site, SiteId};

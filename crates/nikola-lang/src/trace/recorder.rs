@@ -17,9 +17,9 @@ pub struct Abandoned(());
 
 pub type Traced<T> = Result<T, Abandoned>;
 
-struct Recorder {
-    trace: Trace,
-    generation: u32,
+pub(super) struct Recorder {
+    pub trace: Trace,
+    pub generation: u32,
     current_scope: ScopeId,
     depth: usize,
     is_open: Vec<bool>,
@@ -31,7 +31,9 @@ struct Recorder {
     first_users: Vec<Option<NodeId>>,
     later_users: Map<(OpKind, Vec<Value>), NodeId>,
     /// The columns of each array whose elements have several fields.
-    bundles: Vec<Vec<Value>>,
+    pub bundles: Vec<Vec<Value>>,
+    /// The assertions that have been made in the open scopes.
+    checks: Vec<Value>,
     error: Option<Error>,
 }
 
@@ -39,7 +41,7 @@ thread_local! {
     static RECORDER: RefCell<Option<Recorder>> = const { RefCell::new(None) };
 }
 
-fn with<R>(action: impl FnOnce(&mut Recorder) -> R) -> R {
+pub(super) fn with<R>(action: impl FnOnce(&mut Recorder) -> R) -> R {
     RECORDER.with_borrow_mut(|open| action(open.as_mut().expect("values exist only in a trace")))
 }
 
@@ -72,6 +74,7 @@ pub fn record(
         first_users: Vec::new(),
         later_users: Map::default(),
         bundles: Vec::new(),
+        checks: Vec::new(),
         error: None,
     }));
     let _restore = OnExit(|| RECORDER.set(outer.take()));
@@ -121,16 +124,21 @@ pub(crate) fn scope(
     params: &[Type],
     body: impl FnOnce(&[Value]) -> Traced<Vec<Value>>,
 ) -> Traced<ScopeId> {
-    let outer = with(|recorder| recorder.current_scope);
+    let (outer, outer_checks) = with(|recorder| (recorder.current_scope, recorder.checks.len()));
     let (scope, params) = with(|recorder| recorder.open_scope(params))?;
     let _close = OnExit(|| {
         with(|recorder| {
             recorder.is_open[scope.index()] = false;
             recorder.current_scope = outer;
             recorder.depth -= 1;
+            recorder.checks.truncate(outer_checks);
         })
     });
-    let yields = body(&params)?;
+    let mut yields = body(&params)?;
+    let checks = with(|recorder| recorder.checks.split_off(outer_checks));
+    if !checks.is_empty() {
+        yields = crate::library::assertion::after_checks(&checks, &yields)?;
+    }
     with(|recorder| recorder.trace.scopes[scope.index()].yields = yields);
     Ok(scope)
 }
@@ -159,6 +167,26 @@ pub(crate) fn add_node(kind: OpKind, operands: Vec<Value>, regions: Vec<ScopeId>
     })
 }
 
+/// Records an operation that has no operands in the function's own scope, wherever it was written.
+pub(crate) fn add_global_node(kind: OpKind) -> Value {
+    with(|recorder| {
+        let node = recorder.add_node(kind, Vec::new(), Vec::new());
+        let node = &mut recorder.trace.nodes[node.index()];
+        node.scope = ScopeId(0);
+        let result = node.results.start;
+        recorder.trace.value(result)
+    })
+}
+
+/// Makes all that the current scope yields depend on `check`.
+pub(crate) fn defer_check(check: Value) {
+    with(|recorder| recorder.checks.push(check));
+}
+
+pub(crate) fn is_in_scope(value: Value) -> bool {
+    with(|recorder| recorder.is_open[recorder.trace.home(value).0.index()])
+}
+
 pub(crate) fn note_select_arms(arms: &[Value]) {
     with(|recorder| recorder.trace.select_arms.extend(arms));
 }
@@ -169,7 +197,7 @@ pub(crate) fn inspect<R>(look: impl FnOnce(&Trace) -> R) -> R {
 }
 
 impl Recorder {
-    fn refuse(&mut self, kind: ErrorKind, message: String) -> Abandoned {
+    pub fn refuse(&mut self, kind: ErrorKind, message: String) -> Abandoned {
         let site = self.trace.sites[self.current_site.index()].clone();
         self.error.get_or_insert_with(|| Error::new(kind, message).at(site));
         Abandoned(())
@@ -243,15 +271,8 @@ impl Recorder {
         node
     }
 
-    fn check_in_scope(&mut self, value: Value) -> Traced<()> {
-        let (scope, site) = match self.trace.origin(value) {
-            Origin::Constant(_) => return Ok(()),
-            Origin::Param(scope) => (scope, self.trace.scopes[scope.index()].site),
-            Origin::Result(node) => {
-                let node = &self.trace.nodes[node.index()];
-                (node.scope, node.site)
-            }
-        };
+    pub fn check_in_scope(&mut self, value: Value) -> Traced<()> {
+        let (scope, site) = self.trace.home(value);
         if self.is_open[scope.index()] {
             return Ok(());
         }
@@ -261,47 +282,5 @@ impl Recorder {
             self.trace.sites[site.index()]
         );
         Err(self.refuse(ErrorKind::Program, message))
-    }
-}
-
-/// What an `Exp` holds: one value, or the columns of an array, and the trace that they are in.
-#[derive(Clone, Copy, Debug)]
-pub struct Handle {
-    id: u32,
-    generation: u32,
-}
-
-impl Handle {
-    /// What an abandoned operation gives, and one made outside any trace.
-    pub(crate) const DEAD: Self = Self { id: 0, generation: 0 };
-    const BUNDLE: u32 = 1 << 31;
-
-    pub(crate) fn new(values: &[Value]) -> Self {
-        with(|recorder| {
-            let id = if let [value] = values {
-                value.id
-            } else {
-                recorder.bundles.push(values.to_vec());
-                Self::BUNDLE | (recorder.bundles.len() - 1) as u32
-            };
-            Self { id, generation: recorder.generation }
-        })
-    }
-
-    /// Appends its values to `values`, if they may be used here.
-    pub(crate) fn open(self, values: &mut Vec<Value>) -> Traced<()> {
-        with(|recorder| {
-            if self.generation != recorder.generation {
-                let message = "this `Exp` escaped from another trace, or was made outside any; \
-                               make it inside the function that is given to `compile`";
-                return Err(recorder.refuse(ErrorKind::Program, message.into()));
-            }
-            let first = values.len();
-            match self.id.checked_sub(Self::BUNDLE) {
-                Some(bundle) => values.extend(&recorder.bundles[bundle as usize]),
-                None => values.push(recorder.trace.value(self.id as usize)),
-            }
-            values[first..].iter().try_for_each(|&value| recorder.check_in_scope(value))
-        })
     }
 }

@@ -59,6 +59,8 @@ struct nk_worker {
   const nk_runtime *runtime;
   // Set by `nk_main`, for the host plan alone.
   const nk_argument *arguments;
+  // While profiling, it is called with -1 before each kernel, and with its site after. Else null.
+  void (*mark)(nk_worker *w, i64 site);
 };
 
 static __attribute__((cold, noinline, unused)) void nk_report(nk_worker *w, i64 check,
@@ -94,6 +96,16 @@ NK_INLINE void nk_retain(nk_owner *owner) {
 NK_INLINE void nk_release(nk_worker *w, nk_owner *owner) {
   if (owner && --owner->references == 0) w->runtime->free(w, owner);
 }
+
+NK_INLINE u8 nk_is_shared(const nk_owner *owner) { return !owner || owner->references > 1; }
+NK_INLINE void nk_copy(void *to, const void *from, i64 bytes) {
+  if (bytes > 0) __builtin_memcpy(to, from, (size_t)bytes);
+}
+
+NK_INLINE void nk_end_kernel(nk_worker *w, i64 site) {
+  if (nk_unlikely(w->mark)) w->mark(w, site);
+}
+NK_INLINE void nk_begin_kernel(nk_worker *w) { nk_end_kernel(w, -1); }
 
 // The number of elements of a shape, or -1 if an extent is negative or the shape is too large.
 NK_INLINE i64 nk_count(const i64 *shape, i64 rank) {
@@ -132,3 +144,13 @@ NK_INLINE int nk_launch(nk_worker *w, nk_kernel kernel, void *shared, i64 tasks)
 
 NK_INLINE i64 nk_power_of_two(i64 level) { return (i64)1 << level; }
 NK_INLINE i64 nk_top_bit(i64 bits) { return 63 - __builtin_clzll((u64)bits); }
+NK_INLINE i64 nk_low_bit(i64 bits) { return __builtin_ctzll((u64)bits); }
+
+// The log2 of more than `count << extra`, from `least` to 62.
+NK_INLINE i64 nk_level_above(i64 count, i64 extra, i64 least) {
+  i64 level = nk_top_bit(count | 1) + 1 + extra;
+  return level < least ? least : level > 62 ? 62 : level;
+}
+
+// The lesser of `limit` and `a * b`, which need not fit.
+NK_INLINE i64 nk_least_of_product(i64 limit, i64 a, i64 b) { return a > limit / b ? limit : a * b; }

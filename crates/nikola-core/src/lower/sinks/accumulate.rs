@@ -1,12 +1,13 @@
 //! The `reduce` sink where order cannot matter, or need not: each lane keeps a running total.
 
+use super::SinkCode;
 use super::tree::across_lanes;
-use super::{SinkCode, scalars};
 use crate::backend::Math;
 use crate::ir::{RegionId, ScalarOp, SinkLayout};
 use crate::kernel::Var;
 use crate::lower::lanes::{Group, Lanes};
-use crate::lower::sweep::{MAX_TASKS, Sweep, Task};
+use crate::lower::sweep::Sweep;
+use crate::lower::tasks::Task;
 use crate::lower::{Binding, Lowerer};
 use nikola_lang::library::array::identity;
 
@@ -20,21 +21,31 @@ pub struct Accumulate {
     totals: Vec<(usize, Lanes)>,
 }
 
-/// The one operation of `operator` and its identity, if it may be applied in any order.
-pub fn regroupable(code: &Lowerer, operator: RegionId) -> Option<(ScalarOp, Lanes)> {
+/// An operator that is one operation, and may be applied in any order.
+pub struct Regroupable {
+    pub op: ScalarOp,
+    pub identity: Lanes,
+}
+
+pub fn regroupable(code: &Lowerer, operator: RegionId) -> Option<Regroupable> {
     let op = code.function.plain_operator(operator)?;
     let ty = code.function.ty(code.function[operator].yields[0]).scalar;
     let rounds = ty.is_float() && matches!(op, ScalarOp::Add | ScalarOp::Mul);
-    Some((op, Lanes::constant(identity(op, ty).filter(|_| !rounds || code.math == Math::Fast)?)))
+    let identity = identity(op, ty).filter(|_| !rounds || code.math == Math::Fast)?;
+    Some(Regroupable { op, identity: Lanes::constant(identity) })
 }
 
 impl Accumulate {
-    pub fn new(code: &mut Lowerer, sweep: &Sweep, layout: &SinkLayout) -> Option<Self> {
-        let (op, identity) = regroupable(code, sweep.op.regions[layout.regions.start])?;
+    pub fn new(
+        code: &mut Lowerer,
+        sweep: &Sweep,
+        layout: &SinkLayout,
+        Regroupable { op, identity }: Regroupable,
+    ) -> Self {
         code.notes.line(&format!("reduces by `{}` in any order", op.name()));
-        let partials = code.local("partials", identity.ty, sweep.tasks.map_or(1, |_| MAX_TASKS));
+        let partials = code.local("partials", identity.ty, sweep.most_tasks());
         let seed = code.lanes(sweep.op.operands[layout.operands.start]);
-        Some(Self { op, identity, seed, partials, totals: Vec::new() })
+        Self { op, identity, seed, partials, totals: Vec::new() }
     }
 
     fn combine(&self, code: &mut Lowerer, left: &Lanes, right: &Lanes) -> Lanes {
@@ -59,13 +70,13 @@ impl SinkCode for Accumulate {
         }
     }
 
-    fn put(&self, code: &mut Lowerer, _: &Sweep, values: &[Binding], _: Var) {
+    fn put(&self, code: &mut Lowerer, _: &Sweep, values: &[Lanes], _: Var) {
         let (_, total) = self
             .totals
             .iter()
             .find(|(lanes, _)| *lanes == code.group.lanes)
             .expect("each size has a total");
-        let mut value = scalars(values).remove(0);
+        let mut value = values[0].clone();
         if let Some(mask) = code.group.mask.clone() {
             value = code.select(&mask, &value, &self.identity);
         }
@@ -77,7 +88,7 @@ impl SinkCode for Accumulate {
         let mut partial = self.identity.clone();
         for (lanes, total) in &self.totals {
             let across = code.in_group(Group::full(*lanes), |code| {
-                across_lanes(code, std::slice::from_ref(total), &|code, left, right| {
+                across_lanes(code, std::slice::from_ref(total), |code, left, right| {
                     vec![self.combine(code, &left[0], &right[0])]
                 })
             });
@@ -88,15 +99,11 @@ impl SinkCode for Accumulate {
 
     fn finish(&self, code: &mut Lowerer, sweep: &Sweep) -> Vec<Binding> {
         let total = code.name_uniform(self.seed.ty, self.seed.scalar());
-        code.for_range(
-            0,
-            sweep.tasks.map_or(1.into(), |tasks| crate::kernel::Expr::from(tasks.count)),
-            |code, task| {
-                let longer =
-                    self.combine(code, &total, &Lanes::uniform(total.ty, self.partials.at(task)));
-                code.set_lanes(&total, &longer);
-            },
-        );
+        code.for_range(0, sweep.task_count(), |code, task| {
+            let longer =
+                self.combine(code, &total, &Lanes::uniform(total.ty, self.partials.at(task)));
+            code.set_lanes(&total, &longer);
+        });
         vec![Binding::Lanes(total)]
     }
 }

@@ -1,13 +1,15 @@
 //! The `reduce` sink, in the canonical order. Groups and tasks are aligned blocks of the one tree,
 //! so neither the vector width nor the number of threads shows in the result.
 
-use super::tree::{Columns, Stack, across_lanes, combine};
-use super::{SinkCode, scalars};
+use super::SinkCode;
+use super::columns::Columns;
+use super::tree::{Stack, across_lanes, combine};
 use crate::ir::{ScalarType, SinkLayout};
 use crate::kernel::{Expr, Var};
 use crate::lower::lanes::Lanes;
 use crate::lower::schedule::is_light_operator;
-use crate::lower::sweep::{MAX_TASKS, Sweep, Task};
+use crate::lower::sweep::Sweep;
+use crate::lower::tasks::Task;
 use crate::lower::{Binding, Lowerer};
 
 pub struct Reduce {
@@ -16,7 +18,7 @@ pub struct Reduce {
     /// The stack of the whole sweep.
     whole: Stack,
     /// The tree of each full task, for a launch.
-    partials: Columns,
+    pub partials: Columns,
     /// The stack of the open task, and its first position.
     own: (Stack, Expr),
 }
@@ -26,8 +28,10 @@ impl Reduce {
         let seed = code.all_lanes(&sweep.op.operands[layout.operands.clone()]);
         let types: Vec<_> = seed.iter().map(|field| field.ty).collect();
         code.notes.line("reduces in the canonical order");
-        let whole = Stack::new(code, sweep.op.regions[layout.regions.start], &types);
-        let partials = sweep.tasks.map(|_| Columns::on_stack(code, "partials", &types, MAX_TASKS));
+        let whole = Stack::new(code, sweep.op.regions[layout.regions.start], &types, sweep.op.site);
+        let partials = sweep
+            .tasks
+            .map(|_| Columns::table(code, "partials", &types, sweep.most_tasks(), sweep.op.site));
         Self {
             seed,
             types,
@@ -45,19 +49,22 @@ impl SinkCode for Reduce {
 
     fn open(&mut self, code: &mut Lowerer, sweep: &Sweep, task: &Task) {
         if sweep.tasks.is_some() {
-            self.own = (Stack::new(code, self.whole.operator, &self.types), task.begin.clone());
+            self.own = (
+                Stack::new(code, self.whole.operator, &self.types, sweep.op.site),
+                task.begin.clone(),
+            );
         }
     }
 
-    fn put(&self, code: &mut Lowerer, _: &Sweep, values: &[Binding], position: Var) {
-        let ((stack, begin), fields, lanes) = (&self.own, scalars(values), code.group.lanes);
+    fn put(&self, code: &mut Lowerer, _: &Sweep, values: &[Lanes], position: Var) {
+        let ((stack, begin), fields, lanes) = (&self.own, values, code.group.lanes);
         let one_by_one = |code: &mut Lowerer| {
-            code.for_each_lane(&fields, |code, element, lane| {
+            code.for_each_lane(fields, |code, element, lane| {
                 _ = stack.push(code, &element, position - begin + lane, 0)
             });
         };
         let all_at_once = |code: &mut Lowerer| {
-            let block = across_lanes(code, &fields, &|code, left, right| {
+            let block = across_lanes(code, fields, |code, left, right| {
                 combine(code, stack.operator, left, right)
             });
             stack.push(code, &block, position - begin, lanes.ilog2() as usize);

@@ -1,10 +1,12 @@
 //! The `store` sink.
 
-use super::{SinkCode, scalars};
+use super::SinkCode;
 use crate::ir::SinkLayout;
 use crate::kernel::{Kind, Stmt, Var, call};
 use crate::lower::arrays::Array;
-use crate::lower::sweep::{Sweep, Task};
+use crate::lower::lanes::Lanes;
+use crate::lower::sweep::Sweep;
+use crate::lower::tasks::Task;
 use crate::lower::{Binding, Lowerer};
 
 pub struct Store {
@@ -17,7 +19,8 @@ pub struct Store {
 impl Store {
     pub fn new(code: &mut Lowerer, sweep: &Sweep, layout: &SinkLayout) -> Self {
         let result = sweep.op.result(layout.results.start);
-        let (array, is_seen) = code.place(result, &sweep.extents, sweep.count, sweep.op.site);
+        let (array, is_seen) =
+            (code.place(result, &sweep.extents, sweep.count, sweep.op.site), code.is_seen(result));
         let is_large = call("should_stream", &[], [sweep.count.into(), array.ty().size().into()]);
         let streams = sweep
             .tasks
@@ -28,8 +31,8 @@ impl Store {
 }
 
 impl SinkCode for Store {
-    fn put(&self, code: &mut Lowerer, _: &Sweep, values: &[Binding], position: Var) {
-        let (data, mut value) = (self.array.data, scalars(values).remove(0));
+    fn put(&self, code: &mut Lowerer, _: &Sweep, values: &[Lanes], position: Var) {
+        let (data, mut value) = (self.array.data, values[0].clone());
         if self.is_seen {
             value = code.canonical(&value);
         }

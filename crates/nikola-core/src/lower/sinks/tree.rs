@@ -1,40 +1,10 @@
 //! The canonical tree of a reduction: across the lanes of vectors, and over a stack of blocks.
 
-use crate::ir::{RegionId, ScalarType};
+use super::columns::Columns;
+use crate::ir::{RegionId, ScalarType, SiteId};
 use crate::kernel::{Expr, Var, call};
 use crate::lower::Lowerer;
 use crate::lower::lanes::{Group, Lanes};
-
-/// One array for each field of an element.
-#[derive(Clone, Default)]
-pub struct Columns(pub Vec<Var>);
-
-impl Columns {
-    pub fn on_stack(
-        code: &mut Lowerer,
-        role: &'static str,
-        types: &[ScalarType],
-        length: usize,
-    ) -> Self {
-        Self(types.iter().map(|&ty| code.local(role, ty, length)).collect())
-    }
-
-    pub fn get(&self, code: &mut Lowerer, index: impl Into<Expr>) -> Vec<Lanes> {
-        let index = index.into();
-        self.0
-            .iter()
-            .map(|column| code.name_uniform(column.kind.scalar(), column.at(&index)))
-            .collect()
-    }
-
-    pub fn set(&self, code: &mut Lowerer, index: impl Into<Expr>, element: &[Lanes]) {
-        let index = index.into();
-        self.0
-            .iter()
-            .zip(element)
-            .for_each(|(&column, field)| code.store(column, &index, field.scalar()));
-    }
-}
 
 /// `left ⊕ right`, in the current group.
 pub fn combine(
@@ -50,7 +20,7 @@ pub fn combine(
 pub fn across_lanes(
     code: &mut Lowerer,
     fields: &[Lanes],
-    operator: &dyn Fn(&mut Lowerer, &[Lanes], &[Lanes]) -> Vec<Lanes>,
+    operator: impl Fn(&mut Lowerer, &[Lanes], &[Lanes]) -> Vec<Lanes>,
 ) -> Vec<Lanes> {
     let mut fields = fields.to_vec();
     // Which node of the current level each lane holds. Letting them get out of order keeps most
@@ -91,8 +61,8 @@ pub struct Stack {
 }
 
 impl Stack {
-    pub fn new(code: &mut Lowerer, operator: RegionId, types: &[ScalarType]) -> Self {
-        Self { operator, blocks: Columns::on_stack(code, "blocks", types, 64) }
+    pub fn new(code: &mut Lowerer, operator: RegionId, types: &[ScalarType], site: SiteId) -> Self {
+        Self { operator, blocks: Columns::table(code, "blocks", types, 64, site) }
     }
 
     /// Adds the block of `2^level` elements that comes after `done` others. It merges with its left

@@ -98,33 +98,68 @@ impl<'f> Planner<'f> {
 
     fn price(&mut self, sweep: OpId) {
         let function = self.function;
-        let body_id = function[sweep].regions[0];
-        let body = &function[body_id];
-        if self.loads[sweep.index()].is_none() || self.heights[body_id.index()] > 0 {
+        let body = function[sweep].regions[0];
+        let yields = &function[body].yields;
+        if self.loads[sweep.index()].is_none()
+            || self.heights[body.index()] > 1
+            || function[body].ops.len() > 32 * yields.len()
+        {
             return;
         }
-        let cost_of = |planner: &Self, value: ValueId| match function.def(value) {
-            Def::Result(op) if planner.parents[op.index()] == body_id => {
-                planner.costs[value.index()]
+        if self.price_region(body, body)
+            && yields.iter().all(|&value| self.cost_within(body, value) <= CHEAP)
+        {
+            self.fates[sweep.index()] = Fate::Repeated;
+            for (array, &value) in function[sweep].results().zip(yields) {
+                self.costs[array.index()] = self.cost_within(body, value);
+            }
+        }
+    }
+
+    /// What `value` costs to compute again, where all that is outside `body` is at hand.
+    fn cost_within(&self, body: RegionId, value: ValueId) -> u64 {
+        match self.function.def(value) {
+            Def::Result(op)
+                if self.enclosing(self.parents[op.index()]).any(|(inner, _)| inner == body) =>
+            {
+                self.costs[value.index()]
             }
             _ => 0,
-        };
-        for op in body.ops.iter().map(|&id| &function[id]) {
-            let operands = op.operands.iter().map(|&operand| cost_of(self, operand));
-            self.costs[op.result(0).index()] = if is_index_arithmetic(function, op) {
-                operands.max().unwrap_or(0)
-            } else {
-                operands.fold(self.own_cost(op), u64::saturating_add)
-            };
         }
-        let costs: Vec<_> = body.yields.iter().map(|&value| cost_of(self, value)).collect();
-        if costs.iter().all(|&cost| cost <= CHEAP) && body.ops.len() <= 16 * body.yields.len() {
-            self.fates[sweep.index()] = Fate::Repeated;
-            function[sweep]
-                .results()
-                .zip(costs)
-                .for_each(|(array, cost)| self.costs[array.index()] = cost);
+    }
+
+    /// Prices each value of `region`. False if it holds a loop, or anything else that is never cheap.
+    fn price_region(&mut self, body: RegionId, region: RegionId) -> bool {
+        let function = self.function;
+        for op in function[region].ops.iter().map(|&id| &function[id]) {
+            let is_plain = matches!(
+                op.kind,
+                OpKind::Scalar(_)
+                    | OpKind::Require(_)
+                    | OpKind::Extent(_)
+                    | OpKind::Load
+                    | OpKind::If
+            );
+            if !is_plain || !op.regions.iter().all(|&arm| self.price_region(body, arm)) {
+                return false;
+            }
+            for (k, result) in op.results().enumerate() {
+                let operands = op.operands.iter().map(|&operand| self.cost_within(body, operand));
+                self.costs[result.index()] = match op.kind {
+                    // Both arms are copied, so both count.
+                    OpKind::If => {
+                        let arms = op
+                            .regions
+                            .iter()
+                            .map(|&arm| self.cost_within(body, function[arm].yields[k]));
+                        operands.chain(arms).fold(1, u64::saturating_add)
+                    }
+                    _ if is_index_arithmetic(function, op) => operands.max().unwrap_or(0),
+                    _ => operands.fold(self.own_cost(op), u64::saturating_add),
+                };
+            }
         }
+        true
     }
 
     fn own_cost(&self, op: &Op) -> u64 {
@@ -188,7 +223,7 @@ impl<'f> Planner<'f> {
         std::iter::successors(owned(region), move |&(_, owner)| owned(self.parents[owner.index()]))
     }
 
-    /// Whether `value` is `index`, give or take what is fixed during the loop `body`.
+    /// Whether `value` is a multiple of `index`, give or take what is fixed during the loop `body`.
     fn follows(&self, mut value: ValueId, index: ValueId, body: RegionId) -> bool {
         let is_fixed = |value: ValueId| match self.function.def(value) {
             Def::Constant(_) => true,
@@ -202,6 +237,11 @@ impl<'f> Planner<'f> {
             value = match self.function.scalar_producer(unchecked(self.function, value)) {
                 Some((ScalarOp::Add | ScalarOp::Sub, &[a, b])) if is_fixed(b) => a,
                 Some((ScalarOp::Add | ScalarOp::Sub, &[a, b])) if is_fixed(a) => b,
+                Some((ScalarOp::Mul, &[a, b]))
+                    if self.function.as_constant(b).is_some_and(|step| !step.is(0)) =>
+                {
+                    a
+                }
                 _ => break,
             };
         }

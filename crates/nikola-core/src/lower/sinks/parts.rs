@@ -1,0 +1,92 @@
+//! The `rows` and `runs` sinks. The body writes each array straight to its part of the result.
+
+use super::SinkCode;
+use crate::ir::{Check, Sink, SinkLayout, ValueId};
+use crate::kernel::{Expr, Var};
+use crate::lower::arrays::{Array, Destination};
+use crate::lower::sweep::Sweep;
+use crate::lower::{Binding, Lowerer};
+
+pub struct Parts {
+    whole: Array,
+    is_seen: bool,
+    /// The array that the body yields.
+    part: ValueId,
+    /// Where each run starts; rows have none.
+    offsets: Option<Var>,
+}
+
+impl Parts {
+    pub fn new(code: &mut Lowerer, sweep: &Sweep, layout: &SinkLayout) -> Self {
+        let (op, result) = (sweep.op, sweep.op.result(layout.results.start));
+        let operands = &op.operands[layout.operands.clone()];
+        let (shape, offsets) = if layout.sink == Sink::Runs {
+            let Array { data: offsets, extents, .. } = code.array(operands[0]);
+            code.fail_if(
+                extents[0].differs(sweep.count + 1),
+                &Check::Shapes,
+                op.site,
+                &[sweep.count + 1, extents[0].clone()],
+            );
+            let total = Expr::from(code.declare_index("total", offsets.at(sweep.count)));
+            code.fail_if(
+                offsets.at(0).differs(0),
+                &Check::Cover,
+                op.site,
+                &[offsets.at(0), total.clone(), total.clone()],
+            );
+            (vec![total], Some(offsets))
+        } else {
+            ([sweep.extents.clone(), code.scalars(operands)].concat(), None)
+        };
+        let count = code.count_elements(&shape, op.site);
+        let part = code.function[op.regions[0]].yields[layout.values.start];
+        Self {
+            whole: code.place(result, &shape, count, op.site),
+            is_seen: code.is_seen(result),
+            part,
+            offsets,
+        }
+    }
+}
+
+impl SinkCode for Parts {
+    fn make_room(&self, code: &mut Lowerer, sweep: &Sweep, position: Var) {
+        let site = sweep.op.site;
+        let (start, shape, check) = match self.offsets {
+            Some(offsets) => {
+                let [start, end] = [position.into(), position + 1]
+                    .map(|at: Expr| code.declare_index("offset", offsets.at(at)));
+                let total = &self.whole.extents[0];
+                let is_wrong = start.lt(0).or(end.lt(start)).or(total.lt(end));
+                code.fail_if(
+                    is_wrong,
+                    &Check::Offsets,
+                    site,
+                    &[position.into(), start.into(), end.into(), total.clone()],
+                );
+                (start.into(), vec![end - start], Check::Shapes)
+            }
+            None => {
+                let shape = self.whole.extents[sweep.extents.len()..].to_vec();
+                (
+                    shape.iter().fold(position.into(), |start: Expr, extent| start * extent),
+                    shape,
+                    Check::Rows,
+                )
+            }
+        };
+        let part = Destination::Part {
+            data: self.whole.data + start,
+            shape,
+            check,
+            site,
+            is_seen: self.is_seen,
+        };
+        code.destinations.insert(self.part, part);
+    }
+
+    fn finish(&self, _: &mut Lowerer, _: &Sweep) -> Vec<Binding> {
+        vec![Binding::Array(self.whole.clone())]
+    }
+}
