@@ -114,7 +114,10 @@ impl Lowerer<'_> {
                 self.declare("part", Kind::Pointer(ty.scalar), data)
             }
             None => {
-                return Array { extents: extents.to_vec(), ..self.allocate(ty.scalar, count, site) };
+                return Array {
+                    extents: extents.to_vec(),
+                    ..self.allocate(ty.scalar, count, site)
+                };
             }
         };
         Array { data, owner: Expr::Null, extents: extents.to_vec() }

@@ -191,14 +191,12 @@ impl<'f> Planner<'f> {
         let (region, at) = (self.parents[load.index()], &function[load].operands[1..]);
         for (inner, owner) in self.enclosing(region).take_while(|&(inner, _)| inner != home) {
             let op = &function[owner];
-            let indices = &function[inner].params[..op.extents().len()];
+            let mut indices = function[inner].params.iter().take(op.extents().len());
             let visits_once = match op.kind {
                 OpKind::If => true,
                 OpKind::While => false,
                 _ if inner != op.regions[0] || self.fates[owner.index()] == Fate::Repeated => false,
-                _ => indices
-                    .iter()
-                    .all(|&index| at.iter().any(|&axis| self.follows(axis, index, inner))),
+                _ => indices.all(|&index| at.iter().any(|&axis| self.follows(axis, index, inner))),
             };
             if !visits_once {
                 return None;
