@@ -176,9 +176,11 @@ impl Mistakes {
     }
 }
 
-/// The portable forms are slow to compile, so the types of each size share the two out.
+/// The portable forms are slow to compile, so each type gets one. With 64 narrow lanes gcc takes
+/// minutes.
 fn own_engines(ty: ScalarType) -> Vec<Engine> {
-    let spared = Isa::Portable(if ty.is_signed() || ty == ScalarType::F32 { 16 } else { 64 });
+    use ScalarType::{Bool, F32, I32, I64};
+    let spared = Isa::Portable(if [Bool, I32, I64, F32].contains(&ty) { 16 } else { 64 });
     let isas = Isa::runnable().into_iter().filter(|&isa| isa != spared || is_soak());
     let interpreters = [Engine::interpreter(), Engine::interpreter().unoptimised()];
     interpreters.into_iter().chain(isas.map(Engine::cpu_as)).collect()
