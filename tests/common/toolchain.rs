@@ -6,6 +6,7 @@ use nikola::{Error, ErrorKind, Result};
 use nikola_core::backend::{Artifact, Backend, Executable, Options};
 use nikola_core::cpu::{COMPILER_FLAGS, Isa, generate};
 use nikola_core::ir::{Check, Failure, Function, SiteId};
+use nikola_core::profile::Stopwatch;
 use nikola_lang::host::{Argument, Results, Shape};
 use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
@@ -161,7 +162,12 @@ fn take_word(reply: &mut &[u8]) -> i64 {
 }
 
 impl Executable for Process {
-    unsafe fn run(&self, arguments: &[Argument], results: &mut Results) -> Result<()> {
+    unsafe fn run_timed(
+        &self,
+        arguments: &[Argument],
+        results: &mut Results,
+        _: Option<&mut Stopwatch>,
+    ) -> Result<()> {
         // SAFETY: the caller's promise.
         let reply = self.exchange(&unsafe { self.request(arguments) });
         let reply = &mut &reply[..];

@@ -6,18 +6,29 @@ use nikola_core::ir::{Function, MathFunction, Op, OpKind, ScalarOp, ScalarType, 
 use std::collections::BTreeSet;
 
 /// The names that [`kinds`] gives to what is not a scalar operation.
-const KINDS: &[&str] =
-    &["cast", "bitcast", "require", "extent", "load", "if", "for", "while", "store", "reduce"];
+const KINDS: &[&str] = &[
+    "cast", "bitcast", "require", "extent", "load", "if", "for", "while", "store", "reduce",
+    "reshape", "sort", "argsort", "data", "rows", "runs", "scan", "compact", "scatter", "bins",
+];
 
 /// Its matches have no wildcard, so that a new operation cannot be left out of [`KINDS`] unseen.
 fn kinds(op: &Op) -> Vec<&'static str> {
-    use OpKind::{Extent, For, If, Load, Require, Scalar, Sweep, While};
+    use OpKind::{
+        Data, Extent, For, If, Load, Print, Require, Reshape, Scalar, Sort, Sweep, While,
+    };
     let sink = |sink: &Sink| match sink {
         Sink::Store => "store",
+        Sink::Rows { .. } => "rows",
+        Sink::Runs => "runs",
         Sink::Reduce { .. } => "reduce",
+        Sink::Scan { .. } => "scan",
+        Sink::Compact { .. } => "compact",
+        Sink::Scatter { .. } => "scatter",
+        Sink::Bins { .. } => "bins",
     };
     match &op.kind {
         Scalar(_) | Require(_) | Extent(_) | Load | If | For | While => vec![op.kind.name()],
+        Reshape | Sort { .. } | Data(_) | Print(_) => vec![op.kind.name()],
         Sweep { sinks, .. } => sinks.iter().map(sink).collect(),
     }
 }
