@@ -4,13 +4,18 @@
 use super::array::{checked_shape, load, same_shape, shape, tabulate};
 use super::control::cond;
 use crate::ErrorKind;
-use crate::table::{Check, OpKind};
-use crate::trace::{Traced, Value, add_node, inspect, refuse};
+use crate::table::{Check, Data, OpKind, ScalarType};
+use crate::trace::{Traced, Value, add_global_node, add_node, inspect, refuse};
 
 type Columns = Traced<Vec<Value>>;
 
 pub(super) fn all(conditions: impl IntoIterator<Item = Value>) -> Value {
     conditions.into_iter().reduce(|a, b| a & b).expect("there is a condition")
+}
+
+/// The array of rank 1 whose elements have these bits.
+pub fn constant(ty: ScalarType, elements: &[u64]) -> Value {
+    add_global_node(OpKind::Data(Data::new(ty, elements).into()))
 }
 
 /// What is at the leading indices `outer`: an array of the remaining axes, or an element.

@@ -2,8 +2,7 @@
 
 use super::stage;
 use crate::library::{nest, view};
-use crate::table::{Data, OpKind, Type};
-use crate::trace::add_global_node;
+use crate::table::Type;
 use crate::{Array, Elem, Exp, Index, Int, Matrix, Num, Target, Vector};
 
 impl<B: Target, T: Elem, const R: usize> Exp<B, Array<T, R>> {
@@ -63,9 +62,7 @@ impl<B: Target, T: Elem> Vector<B, T> {
                 let mut columns = columns.iter_mut();
                 element.split(&mut |_, bits| columns.next().expect("a column a field").push(bits));
             }
-            let embed = |(ty, bits): (&Type, &Vec<u64>)| {
-                add_global_node(OpKind::Data(Data::new(ty.scalar, bits).into()))
-            };
+            let embed = |(ty, bits): (&Type, &Vec<u64>)| view::constant(ty.scalar, bits);
             Ok(types.iter().zip(&columns).map(embed).collect())
         })
     }
