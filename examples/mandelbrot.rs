@@ -2,13 +2,13 @@
 //!
 //! `cargo run --release --example mandelbrot [FILE.png]`
 
+mod common;
+
+use common::{Result, arguments::Arguments, timed};
 use image::{ColorType, ImageFormat};
 use nikola::prelude::*;
-use std::error::Error;
 use std::f32::consts::LOG2_E;
-use std::path::PathBuf;
-use std::process::ExitCode;
-use std::time::Instant;
+use std::io::Write;
 
 const WIDTH: u32 = 1200;
 const HEIGHT: u32 = 900;
@@ -43,26 +43,20 @@ fn picture<B: Target>(height: Ix<B>, width: Ix<B>) -> Matrix<B, [u8; 3]> {
     })
 }
 
-fn run() -> Result<(), Box<dyn Error>> {
-    let path: PathBuf = match &std::env::args_os().skip(1).collect::<Vec<_>>()[..] {
-        [] => "mandelbrot.png".into(),
-        [path] if !path.as_encoded_bytes().starts_with(b"-") => path.into(),
-        _ => Err("usage: mandelbrot [FILE.png]")?,
-    };
+fn run(out: &mut dyn Write) -> Result<()> {
+    let mut arguments = Arguments::new("usage: mandelbrot [FILE.png]");
+    let path = arguments.file().unwrap_or("mandelbrot.png".into());
+    arguments.finish()?;
     let draw = Cpu::new()?.compile(picture)?;
-    let start = Instant::now();
-    let pixels = draw.call(i64::from(HEIGHT), i64::from(WIDTH))?;
-    let elapsed = start.elapsed();
+    let (pixels, time) = timed(|| draw.call(i64::from(HEIGHT), i64::from(WIDTH)));
+    let pixels = pixels?;
 
     let bytes = pixels.as_slice().as_flattened();
     image::save_buffer_with_format(&path, bytes, WIDTH, HEIGHT, ColorType::Rgb8, ImageFormat::Png)
         .map_err(|why| format!("cannot write {}: {why}", path.display()))?;
-    println!("drew {WIDTH}x{HEIGHT} pixels in {elapsed:.1?}, and wrote {}", path.display());
-    Ok(())
+    Ok(writeln!(out, "drew {WIDTH}x{HEIGHT} pixels in {time:.1?}, and wrote {}", path.display())?)
 }
 
-fn main() -> ExitCode {
-    let Err(error) = run() else { return ExitCode::SUCCESS };
-    eprintln!("error: {error}");
-    ExitCode::FAILURE
+fn main() -> std::process::ExitCode {
+    common::main(run)
 }

@@ -3,18 +3,18 @@
 //! `cargo run --release --example black_scholes [FILE.csv]`
 
 mod book;
+#[path = "../common/mod.rs"]
+mod common;
 mod number;
 mod price;
 mod table;
 
+use common::{Result, arguments::Arguments};
 use nikola::Cpu;
 use price::{Contract, plain_price, prices};
-use std::io::{self, BufWriter, Write};
+use std::io::{BufWriter, Write};
 use std::path::Path;
-use std::process::ExitCode;
 use std::time::Instant;
-
-type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
 const USAGE: &str = "\
 usage: black_scholes [FILE.csv]
@@ -112,23 +112,18 @@ fn price_file(path: &Path, out: &mut impl Write) -> Result<()> {
     Ok(())
 }
 
-fn run() -> Result<()> {
-    let mut out = BufWriter::new(io::stdout().lock());
-    match &std::env::args_os().skip(1).collect::<Vec<_>>()[..] {
-        [] => race(&mut out)?,
-        [flag] if flag == "--help" || flag == "-h" => writeln!(out, "{USAGE}")?,
-        [path] => price_file(path.as_ref(), &mut out)?,
-        _ => Err(format!("expected at most one file\n{USAGE}"))?,
+fn run(out: &mut dyn Write) -> Result<()> {
+    let mut arguments = Arguments::new(USAGE);
+    let file = arguments.file();
+    arguments.finish()?;
+    let mut out = BufWriter::new(out);
+    match file {
+        Some(path) => price_file(&path, &mut out)?,
+        None => race(&mut out)?,
     }
     Ok(out.flush()?)
 }
 
-fn main() -> ExitCode {
-    let Err(error) = run() else { return ExitCode::SUCCESS };
-    // A reader such as `head` may stop early.
-    if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
-    }
-    eprintln!("error: {error}");
-    ExitCode::FAILURE
+fn main() -> std::process::ExitCode {
+    common::main(run)
 }

@@ -1,35 +1,9 @@
-//! The examples, run as a user runs them.
+//! The `black_scholes` example, and the books that it reads.
 
+use crate::{figure_after, run};
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::sync::LazyLock;
+use std::path::Path;
 use tempfile::TempDir;
-
-/// Where cargo puts the examples. `cargo test --test examples` would not build them unasked.
-static EXAMPLES: LazyLock<PathBuf> = LazyLock::new(|| {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--examples", "--message-format=json-render-diagnostics"]);
-    cargo.args((!cfg!(debug_assertions)).then_some("--release"));
-    let output = cargo.current_dir(env!("CARGO_MANIFEST_DIR")).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let messages = String::from_utf8(output.stdout).unwrap();
-    let (_, rest) = messages.split_once(r#""executable":""#).expect("cargo names an example");
-    Path::new(rest.split('"').next().unwrap()).parent().unwrap().to_owned()
-});
-
-/// What the example printed if it succeeded, or else its error.
-fn run(example: &str, folder: &TempDir, arguments: &[&str]) -> Result<String, String> {
-    let mut command = Command::new(EXAMPLES.join(example));
-    command.env("NIKOLA_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("examples"));
-    let output = command.args(arguments).current_dir(folder).output().unwrap();
-    let [out, error] = [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
-    match output.status.code() {
-        Some(0) => Ok(out),
-        Some(1) if out.is_empty() => Err(error),
-        _ => panic!("{example} ended with {}:\n{out}\n{error}", output.status),
-    }
-}
 
 fn price(csv: impl AsRef<[u8]>) -> Result<String, String> {
     let folder = TempDir::new().unwrap();
@@ -40,11 +14,6 @@ fn price(csv: impl AsRef<[u8]>) -> Result<String, String> {
 fn prices(report: &str) -> Vec<f64> {
     let rows = report.lines().skip(1).take_while(|line| !line.starts_with("priced"));
     rows.map(|row| row.split_whitespace().last().unwrap().parse().unwrap()).collect()
-}
-
-fn figure_after(label: &str, report: &str) -> f64 {
-    let (_, rest) = report.split_once(label).unwrap_or_else(|| panic!("no {label} in {report}"));
-    rest.split_whitespace().next().unwrap().parse().unwrap()
 }
 
 const HEADER: &str = "spot,strike,rate,volatility,years,kind";
@@ -165,20 +134,4 @@ fn a_bad_file_is_refused_with_its_cause() {
     }
     let error = run("black_scholes", &TempDir::new().unwrap(), &["absent.csv"]).unwrap_err();
     assert!(error.starts_with("error: absent.csv: "), "{error}");
-}
-
-#[test]
-fn mandelbrot_draws_the_set() {
-    let folder = TempDir::new().unwrap();
-    run("mandelbrot", &folder, &[]).unwrap();
-    let picture = image::open(folder.path().join("mandelbrot.png")).unwrap().into_rgb8();
-    assert_eq!(picture.dimensions(), (1200, 900));
-    assert!(picture == image::imageops::flip_vertical(&picture), "the set is symmetric");
-    // The set's area is about 1.507, and the picture is 3.2 wide.
-    let black = picture.pixels().filter(|pixel| pixel.0 == [0; 3]).count();
-    let area = black as f64 * (3.2f64 / 1200.0).powi(2);
-    assert!((1.50..1.53).contains(&area), "the black area is {area}");
-
-    let error = run("mandelbrot", &folder, &["absent/set.png"]).unwrap_err();
-    assert!(error.starts_with("error: cannot write absent/set.png: "), "{error}");
 }

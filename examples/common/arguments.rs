@@ -1,0 +1,66 @@
+//! A command line of files and numeric options.
+
+use super::Result;
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+/// The words that have not been taken yet. Take the options, then the files, and then `finish`.
+pub struct Arguments {
+    words: Vec<OsString>,
+    usage: &'static str,
+}
+
+impl Arguments {
+    /// Reads the command line. For `--help`, it prints `usage` and exits.
+    pub fn new(usage: &'static str) -> Self {
+        let words: Vec<_> = std::env::args_os().skip(1).collect();
+        if words.iter().any(|word| word == "--help" || word == "-h") {
+            println!("{usage}");
+            std::process::exit(0);
+        }
+        Self { words, usage }
+    }
+
+    /// Takes `name VALUE` or `name=VALUE`.
+    pub fn number<T>(&mut self, name: &str, default: T, range: RangeInclusive<T>) -> Result<T>
+    where
+        T: FromStr + PartialOrd + Display,
+    {
+        let Some(text) = self.value(name) else { return Ok(default) };
+        if self.value(name).is_some() {
+            Err(format!("{name} is given twice"))?;
+        }
+        let kind = if "0.5".parse::<T>().is_ok() { "number" } else { "whole number" };
+        let wanted = format!("{name} needs a {kind} from {} to {}", range.start(), range.end());
+        match text.parse() {
+            Ok(number) if range.contains(&number) => Ok(number),
+            _ if text.is_empty() => Err(wanted)?,
+            _ => Err(format!("{wanted}, not `{text}`"))?,
+        }
+    }
+
+    fn value(&mut self, name: &str) -> Option<String> {
+        let is_named = |word: &OsString| word.to_string_lossy().split('=').next() == Some(name);
+        let at = self.words.iter().position(is_named)?;
+        Some(match self.words.remove(at).to_string_lossy().split_once('=') {
+            Some((_, value)) => value.into(),
+            None if at < self.words.len() => self.words.remove(at).to_string_lossy().into(),
+            None => String::new(),
+        })
+    }
+
+    /// Takes the next word, unless it is an option.
+    pub fn file(&mut self) -> Option<PathBuf> {
+        let is_option = self.words.first()?.as_encoded_bytes().starts_with(b"-");
+        (!is_option).then(|| self.words.remove(0).into())
+    }
+
+    /// Fails if any word is left.
+    pub fn finish(self) -> Result<()> {
+        let Some(word) = self.words.first() else { return Ok(()) };
+        Err(format!("unexpected argument `{}`\n{}", word.display(), self.usage))?
+    }
+}
