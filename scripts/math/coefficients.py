@@ -4,6 +4,7 @@
 import argparse
 import sys
 import textwrap
+from multiprocessing import Pool
 from pathlib import Path
 
 from remez import Real, rounded
@@ -50,7 +51,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="fail if the file is out of date")
     check = parser.parse_args().check
-    text = "\n".join([HEADER, *map(rust, TABLES)])
+    with Pool() as pool:
+        text = "\n".join([HEADER, *pool.map(rust, TABLES, chunksize=1)])
     if not check:
         OUTPUT.write_text(text)
     elif not OUTPUT.exists() or OUTPUT.read_text() != text:

@@ -4,6 +4,7 @@ use crate::measure::Real;
 use crate::precise::Precise;
 use crate::reference;
 use nikola::prelude::*;
+use nikola_core::cpu::{CpuBackend, Isa};
 
 /// How `f(-x)` follows from `f(x)`.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,8 +33,8 @@ macro_rules! functions {
             arity: [stringify!($x) $(, stringify!($y))?].len(),
             bound: $bound,
             symmetry: Symmetry::$symmetry,
-            host: |$x, _y| { $(let $y = _y;)? $host($x $(, $y)?) },
-            precise: |$x, _y| { $(let $y = _y;)? reference::$name($x $(, $y)?) },
+            host: |$x, _second| { $(let $y = _second;)? $host($x $(, $y)?) },
+            precise: |$x, _second| { $(let $y = _second;)? reference::$name($x $(, $y)?) },
         }),*];
 
         fn stage<B: Target, T: Real>(name: &str, x: Exp<B, T>, y: Exp<B, T>) -> Exp<B, T> {
@@ -121,10 +122,14 @@ pub fn assert_same<T: Real>(what: &str, inputs: &[(T, T)], left: &[T], right: &[
     }
 }
 
-/// The results, once `Interp` and `Cpu` have agreed on them.
+/// The results, once `Interp` and `Cpu` have agreed on them: in a soak, at every vector width.
 pub fn run_everywhere<T: Real>(function: &Function, inputs: &[(T, T)]) -> Vec<T> {
     let interpreted = Kernel::new(&Interp::new().unwrap(), function).run_pairs(inputs);
-    let compiled = Kernel::new(&Cpu::new().unwrap(), function).run_pairs(inputs);
-    assert_same(&format!("{} on Interp and Cpu", function.name), inputs, &interpreted, &compiled);
-    compiled
+    for isa in if crate::common::is_soak() { Isa::runnable() } else { vec![Isa::native()] } {
+        let cpu = Device::<Cpu>::new(CpuBackend::new(isa));
+        let compiled = Kernel::new(&cpu, function).run_pairs(inputs);
+        let what = format!("{} on Interp and {isa:?}", function.name);
+        assert_same(&what, inputs, &interpreted, &compiled);
+    }
+    interpreted
 }
