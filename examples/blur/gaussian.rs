@@ -14,27 +14,30 @@ pub fn taps(sigma: f64) -> Vec<(i64, f64)> {
     (-radius..=radius).map(|offset| (offset, bell(offset) / total)).collect()
 }
 
+/// A matrix for each channel.
+type Planes<B> = Exp<B, Array<f32, 3>>;
+
 /// Blurs in one direction. The taps are host data, so the loop over them runs while tracing.
 fn smear<B: Target>(
-    picture: Matrix<B, [f32; 4]>,
+    planes: Planes<B>,
     taps: &[(i64, f64)],
     (down, across): (i64, i64),
-) -> Matrix<B, [f32; 4]> {
-    picture.stencil(Boundary::Clamp, |window| {
-        taps.iter().fold(lit::<B, _>([0.0f32; 4]), |sum, &(offset, weight)| {
-            let pixel = window.at((offset * down, offset * across));
-            from_fn(|channel| pixel[channel].mul_add(weight, sum[channel]))
+) -> Planes<B> {
+    planes.stencil(Boundary::Clamp, |window| {
+        taps.iter().fold(lit(0.0f32), |sum, &(offset, weight)| {
+            window.at((0, offset * down, offset * across)).mul_add(weight, sum)
         })
     })
 }
 
 /// Colours are weighted by their alpha, so that the colour of what is transparent does not bleed.
 pub fn blur<B: Target>(picture: Matrix<B, Pixel>, taps: &[(i64, f64)]) -> Matrix<B, Pixel> {
-    let weighted = picture.map(|pixel| {
-        let [red, green, blue, alpha] = pixel.map(|channel| channel.cast::<f32>());
-        [red * alpha, green * alpha, blue * alpha, alpha]
-    });
-    smear(smear(weighted, taps, (0, 1)), taps, (1, 0)).map(|[red, green, blue, alpha]| {
+    let [red, green, blue, alpha] = from_fn(|k| picture.map(|pixel| pixel[k].cast::<f32>()));
+    // Stacked in one array, the four channels share the code of one, which compiles sooner.
+    let planes = nikola::stack([red * alpha, green * alpha, blue * alpha, alpha]);
+    let planes = smear(smear(planes, taps, (0, 1)), taps, (1, 0));
+    generate(picture.shape(), |(row, column)| {
+        let [red, green, blue, alpha] = from_fn(|k| planes.at((k, row, column)));
         // Where all is transparent, 0 / 0 is NaN, which casts to 0.
         [red / alpha, green / alpha, blue / alpha, alpha].map(|level| (level + 0.5).cast::<u8>())
     })
