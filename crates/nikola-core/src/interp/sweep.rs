@@ -95,18 +95,18 @@ impl Machine<'_> {
             .collect()
     }
 
-    /// Gives an array the extents that are operands of its sweep, even if its elements failed.
+    /// Gives an array those of its extents that are operands of its sweep, even if the rest failed.
     fn with_own_extents(&self, op: &Op, number: usize, result: Datum) -> Datum {
         let rank = self.function.ty(op.result(number)).rank();
-        let extent =
-            |axis| Some(self.get(op.operands[op.kind.extent_operand(number, axis)?]).index());
-        match (0..rank).map(extent).collect::<Option<Vec<_>>>().filter(|_| rank > 0) {
-            Some(extents) => Datum::Array(Rc::new(Array {
-                extents,
-                elements: result.array().and_then(|flat| flat.elements.clone()),
-            })),
-            None => result,
+        if rank == 0 {
+            return result;
         }
+        let extent = |axis| match op.kind.extent_operand(number, axis) {
+            Some(operand) => self.get(op.operands[operand]).index(),
+            None => result.array()?.extents[axis].clone(),
+        };
+        let elements = result.array().and_then(|array| array.elements.clone());
+        Datum::Array(Rc::new(Array { extents: (0..rank).map(extent).collect(), elements }))
     }
 
     fn columns(&mut self, op: &Op, layout: &SinkLayout, shape: &[i64]) -> Fallible<Vec<Elements>> {
@@ -292,6 +292,12 @@ impl Machine<'_> {
     ) -> Fallible<Data> {
         match state {
             State::Reduce { tree, seed, .. } => return Ok(tree.total(self, seed)),
+            State::Rows { shape } => {
+                let extents =
+                    [self.indices(op.extents())?, shape].concat().into_iter().map(Ok).collect();
+                let elements = Ok(Rc::new(columns.remove(0)));
+                return Ok(smallvec::smallvec![Datum::Array(Rc::new(Array { extents, elements }))]);
+            }
             State::Compact { kept } => {
                 columns = self.columns(op, layout, &[kept.len() as i64])?;
                 kept.iter()

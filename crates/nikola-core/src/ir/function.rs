@@ -1,7 +1,8 @@
 //! The tables that hold one function.
 
 use super::{
-    Constant, Map, OpKind, ScalarOp, Signature, SinkLayout, SiteId, Sites, Type, sink_layouts,
+    Constant, Map, OpKind, ScalarOp, Signature, SinkLayout, SiteId, Sites, Type, reserve,
+    sink_layouts,
 };
 use nikola_lang::table_id;
 use smallvec::SmallVec;
@@ -13,6 +14,7 @@ table_id!(OpId);
 table_id!(RegionId);
 
 pub type Values = SmallVec<[ValueId; 4]>;
+pub type Ops = SmallVec<[OpId; 4]>;
 
 /// What defines a value.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,7 +72,7 @@ impl Op {
 #[derive(Clone, Debug, Default)]
 pub struct Region {
     pub params: Values,
-    pub ops: Vec<OpId>,
+    pub ops: Ops,
     pub yields: Values,
 }
 
@@ -96,9 +98,15 @@ impl Function {
     /// An empty function, with these sites and room for as much as this one holds.
     pub fn successor(&self) -> Self {
         let mut function = Self::new(self.sites.clone());
-        function.values.reserve(self.values.len());
-        function.ops.reserve(self.ops.len());
+        function.reserve(self.values.len(), self.ops.len(), self.regions.len());
+        function.constants.reserve(self.constants.len());
         function
+    }
+
+    pub fn reserve(&mut self, values: usize, ops: usize, regions: usize) {
+        reserve(&mut self.values, values);
+        reserve(&mut self.ops, ops);
+        reserve(&mut self.regions, regions);
     }
 
     pub fn body(&self) -> &Region {

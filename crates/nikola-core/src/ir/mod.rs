@@ -26,7 +26,7 @@ mod sites;
 mod verify;
 
 pub use builder::Builder;
-pub use function::{Def, Function, Op, OpId, Region, RegionId, ValueId, Values};
+pub use function::{Def, Function, Op, OpId, Ops, Region, RegionId, ValueId, Values};
 pub use nikola_lang::table::*;
 pub use nikola_lang::trace::{Site, SiteId};
 pub use rewrite::{Copier, Rewrite};

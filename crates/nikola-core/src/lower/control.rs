@@ -5,7 +5,7 @@ use super::lanes::{Form, Group, Lanes};
 use super::{Binding, Lowerer};
 use crate::analysis::{is_speculable, region_cost};
 use crate::ir::{Constant, Op, OpKind, RegionId, ScalarOp, ScalarType, ValueId};
-use crate::kernel::{Expr, Kind, LoopId, Var};
+use crate::kernel::{Expr, Kind, LoopId, Var, call};
 
 /// An arm that costs no more than this is computed in all lanes, without testing whether any needs it.
 const CHEAP_ARM: u64 = 8;
@@ -162,7 +162,11 @@ impl Lowerer<'_> {
                 write(self);
             } else {
                 let active = self.active_where(&taken);
-                let is_needed = self.any(&active);
+                let mut is_needed = self.any(&active);
+                // An arm that mends a value for some lanes should not take registers from the rest.
+                if op.regions.iter().any(|&other| self.function[other].ops.is_empty()) {
+                    is_needed = call("unlikely", &[], [is_needed]);
+                }
                 self.when(is_needed, |this| this.under_mask(&active, write));
             }
         }

@@ -60,7 +60,7 @@ fn copy(function: &mut Function, region: RegionId, array: ValueId, site: SiteId)
     let element =
         append(function, body, OpKind::Load, &[&[array], &function[body].params[..]].concat(), &[]);
     function[body].yields.push(element);
-    append(function, region, OpKind::Sweep { rank, sinks: vec![Sink::Store] }, &extents, &[body])
+    append(function, region, OpKind::Sweep { rank, sinks: [Sink::Store].into() }, &extents, &[body])
 }
 
 impl Lowerer<'_> {

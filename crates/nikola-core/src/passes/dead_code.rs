@@ -143,6 +143,6 @@ impl Pruner<'_> {
             sinks.push(layout.sink.with_fields(kept.len()));
         }
         regions.insert(0, self.pruned(op.regions[0], op.extents(), &[], &values));
-        (OpKind::Sweep { rank: op.extents().len(), sinks }, operands, regions)
+        (OpKind::Sweep { rank: op.extents().len(), sinks: sinks.into() }, operands, regions)
     }
 }

@@ -40,7 +40,7 @@ impl Hoister {
             }
             ops.push(op);
         }
-        self.function[region].ops = ops;
+        self.function[region].ops = ops.into();
     }
 
     /// Moves what is invariant in `body` to the end of `outside`. Without `extents` there is no
@@ -79,12 +79,12 @@ impl Hoister {
                 && !is_speculable(function, &function[op])
         };
         if !guarded.iter().any(is_worth_a_guard) {
-            self.function[body].ops = [guarded, staying].concat();
+            self.function[body].ops = [guarded, staying].concat().into();
             return;
         }
         self.has_moved = true;
         let (checks, replacements) = self.guard(guarded, extents, site, outside);
-        self.function[body].ops = [checks, staying].concat();
+        self.function[body].ops = [checks, staying].concat().into();
         self.function.substitute(body, &replacements);
     }
 
@@ -127,7 +127,7 @@ impl Hoister {
             .iter()
             .map(|&value| placeholder(function, function.ty(value), no, site))
             .collect();
-        function[yes].ops = ops;
+        function[yes].ops = ops.into();
         function[yes].yields = exports.clone();
         let guard = function.add_op(OpKind::If, &[runs], &[yes, no], site);
         outside.push(guard);
@@ -145,7 +145,7 @@ fn placeholder(function: &mut Function, ty: Type, region: RegionId, site: SiteId
     let extents = vec![function.constant(Constant::index(0)); ty.rank()];
     let body = function.add_region(&extents, &[]);
     function[body].yields.push(zero);
-    let kind = OpKind::Sweep { rank: ty.rank(), sinks: vec![Sink::Store] };
+    let kind = OpKind::Sweep { rank: ty.rank(), sinks: [Sink::Store].into() };
     let empty = function.add_op(kind, &extents, &[body], site);
     function[region].ops.push(empty);
     function[empty].result(0)

@@ -15,7 +15,7 @@
 mod monad;
 mod survey;
 
-use crate::ir::{Function, OpId, OpKind, RegionId, SiteId, Sites, ValueId, Values};
+use crate::ir::{Function, OpId, OpKind, Ops, RegionId, SiteId, Sites, ValueId, Values};
 use monad::{Continuation, Control};
 use nikola_lang::trace::{Node, NodeId, Origin, Scope, Trace, Value};
 use smallvec::SmallVec;
@@ -29,12 +29,14 @@ const BASE_FUEL: usize = 64;
 pub fn reify(trace: &Trace) -> Function {
     let sites = Sites { places: trace.sites.clone(), unguarded: unguarded_loads(trace) };
     let (survey, splits, frames) = (Survey::of(trace), Arena::new(), Arena::new());
+    let mut function = Function::new(Arc::new(sites));
+    function.reserve(trace.values.len(), trace.nodes.len(), trace.scopes.len());
     let reifier = Reifier {
         trace,
         survey: &survey,
         splits: &splits,
         control: Control::new(&frames),
-        function: Function::new(Arc::new(sites)),
+        function,
         bound: vec![ValueId(0); trace.values.len()],
         was_copied: vec![false; trace.nodes.len()],
         fuel: BASE_FUEL + trace.nodes.len(),
@@ -45,13 +47,13 @@ pub fn reify(trace: &Trace) -> Function {
 /// `let … in let … in values`. A computation that has inserted no `let` is just its values.
 struct Term {
     /// Innermost first.
-    lets: Vec<OpId>,
+    lets: Ops,
     values: Values,
 }
 
 impl From<Values> for Term {
     fn from(values: Values) -> Self {
-        Self { lets: Vec::new(), values }
+        Self { lets: Ops::new(), values }
     }
 }
 
@@ -162,10 +164,18 @@ impl<'a> Reifier<'a> {
 
     fn bind_nodes(&mut self, mut rest: Rest<'a>) -> Term {
         let node = loop {
-            match rest.nodes.split_off_first() {
-                Some(id) if self.was_copied[id.index()] => continue,
-                Some(id) => break &self.trace.nodes[id.index()],
-                None => return self.values(&rest.scope.yields).into(),
+            let Some(id) = rest.nodes.split_off_first() else {
+                return self.values(&rest.scope.yields).into();
+            };
+            let node = &self.trace.nodes[id.index()];
+            match &node.regions[..] {
+                _ if self.was_copied[id.index()] => {}
+                // Its `let` resumes at once, so the rest of the scope needs no frame to wait in.
+                [] => {
+                    let term = self.next_region(node, SmallVec::new(), None);
+                    self.bind(node.results.clone(), &term.values);
+                }
+                _ => break node,
             }
         };
         if let Some(split) = self.survey.split(node).filter(|split| split.nodes.len() <= self.fuel)

@@ -1,7 +1,8 @@
 //! What reifying must know about a trace before it starts.
 
-use crate::ir::{OpKind, ScalarOp, ScalarType, Set, SiteId};
+use crate::ir::{OpKind, ScalarOp, Set, SiteId};
 use nikola_lang::trace::{Node, NodeId, Origin, Trace, Value};
+use smallvec::SmallVec;
 
 /// The most operations that a split copies into each branch.
 const SMALL_CONTINUATION: usize = 8;
@@ -16,7 +17,7 @@ enum Uses {
 pub struct Survey<'t> {
     trace: &'t Trace,
     /// For each scope, the nodes that it binds: those written in it that a result depends on.
-    pub members: Vec<Vec<NodeId>>,
+    pub members: Vec<SmallVec<[NodeId; 4]>>,
     uses: Vec<Uses>,
     /// Whether each value is a constant, or a conditional's result that is one on some path.
     has_constant_leaf: Vec<bool>,
@@ -32,7 +33,7 @@ pub struct Split {
 impl<'t> Survey<'t> {
     pub fn of(trace: &'t Trace) -> Self {
         let mut uses = vec![Uses::None; trace.values.len()];
-        let mut members = vec![Vec::new(); trace.scopes.len()];
+        let mut members = vec![SmallVec::new(); trace.scopes.len()];
         trace.scopes[0].yields.iter().for_each(|value| uses[value.index()] = Uses::Other);
         for (index, node) in trace.nodes.iter().enumerate().rev() {
             if node.results.clone().all(|result| uses[result] == Uses::None) {
@@ -110,17 +111,13 @@ impl<'t> Survey<'t> {
 /// The sites of the loads whose values go, through scalar operations, to a `select`, `&` or `|`.
 pub fn unguarded_loads(trace: &Trace) -> Set<SiteId> {
     let mut is_operand = vec![false; trace.values.len()];
-    trace.select_arms.iter().for_each(|arm| is_operand[arm.index()] = true);
+    trace.eager_operands.iter().for_each(|arm| is_operand[arm.index()] = true);
     let mut sites = Set::default();
     for node in trace.nodes.iter().rev() {
         match node.kind {
             OpKind::Load if is_operand[node.results.start] => _ = sites.insert(node.site),
-            OpKind::Scalar(op) => {
-                let is_logic = matches!(op, ScalarOp::And | ScalarOp::Or)
-                    && node.operands[0].scalar() == ScalarType::Bool;
-                if is_logic || is_operand[node.results.start] {
-                    node.operands.iter().for_each(|operand| is_operand[operand.index()] = true);
-                }
+            OpKind::Scalar(_) if is_operand[node.results.start] => {
+                node.operands.iter().for_each(|operand| is_operand[operand.index()] = true);
             }
             _ => {}
         }

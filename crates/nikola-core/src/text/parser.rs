@@ -279,6 +279,11 @@ impl<'t> Parser<'t> {
             waiting = waiting.get(sink.value_count()..).unwrap_or_default();
             sinks.push(sink);
         }
-        self.add(OpKind::Sweep { rank: names.len(), sinks }, &operands, &regions, token)
+        self.add(
+            OpKind::Sweep { rank: names.len(), sinks: sinks.into() },
+            &operands,
+            &regions,
+            token,
+        )
     }
 }

@@ -51,7 +51,7 @@ pub fn load(columns: &[Value], at: &[Value]) -> Vec<Value> {
 pub fn tabulate(shape: &[Value], element: Body) -> Traced<Vec<Value>> {
     let body = scope(&types(shape), element)?;
     let fields = inspect(|trace| trace.scopes[body.index()].yields.len());
-    let kind = OpKind::Sweep { rank: shape.len(), sinks: vec![Sink::Store; fields] };
+    let kind = OpKind::Sweep { rank: shape.len(), sinks: vec![Sink::Store; fields].into() };
     Ok(add_node(kind, shape.to_vec(), vec![body]))
 }
 
@@ -96,7 +96,7 @@ pub(super) fn through_sink(
         regions.push(scope(&fields.repeat(2), operator)?);
     }
     Ok(add_node(
-        OpKind::Sweep { rank: shape.len(), sinks: vec![sink] },
+        OpKind::Sweep { rank: shape.len(), sinks: [sink].into() },
         [&shape, operands].concat(),
         regions,
     ))

@@ -2,7 +2,7 @@
 
 use super::Body;
 use crate::table::{OpKind, Type};
-use crate::trace::{Traced, Value, add_node, note_select_arms, scope};
+use crate::trace::{Traced, Value, add_node, note_eager_operands, scope};
 
 pub(super) fn types(values: &[Value]) -> Vec<Type> {
     values.iter().map(|value| value.ty()).collect()
@@ -25,7 +25,7 @@ pub fn branch(
 
 /// Chooses between values that are already computed. An array is chosen whole, and not copied.
 pub fn select(condition: Value, yes: &[Value], no: &[Value]) -> Traced<Vec<Value>> {
-    note_select_arms(&[yes, no].concat());
+    note_eager_operands(&[yes, no].concat());
     let choose = |(&yes, &no): (&Value, &Value)| match yes.ty().is_array() {
         true => branch(condition, || Ok(yes), || Ok(no)),
         false => Ok(condition.select(yes, no)),

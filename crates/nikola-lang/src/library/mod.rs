@@ -8,6 +8,7 @@ pub mod assertion;
 pub mod control;
 mod float;
 mod integer;
+mod lift;
 pub mod math;
 pub mod nest;
 pub mod random;

@@ -3,10 +3,11 @@
 use super::Body;
 use super::array::{self, checked_shape, load, same_shape, shape, tabulate};
 use super::control::{cond, for_loop, types};
+use super::lift::lift_extent;
 use super::view::{self, window};
 use crate::ErrorKind;
 use crate::table::{Check, Constant, OpKind, Sink, Type};
-use crate::trace::{Traced, Value, add_node, inspect, is_in_scope, refuse, scope};
+use crate::trace::{Traced, Value, add_node, inspect, refuse, scope};
 
 type Columns = Traced<Vec<Value>>;
 
@@ -41,42 +42,6 @@ pub fn stack_each(outer: &[Value], item: Body) -> Columns {
         }
     };
     Ok(add_node(OpKind::Sweep { rank: outer.len(), sinks }, [outer, &inner].concat(), vec![body]))
-}
-
-/// An extent from a closed body, computed again out here, if it is the same for every item. Its
-/// checks pass when there is no item, and it may then be anything that is not negative.
-fn lift_extent(extent: Value, is_empty: Value) -> Option<Value> {
-    let mut budget = 256;
-    let lifted = lift(extent, is_empty, &mut budget)?;
-    Some(if lifted == extent { lifted } else { lifted.max(0) })
-}
-
-fn lift(value: Value, is_empty: Value, budget: &mut usize) -> Option<Value> {
-    if is_in_scope(value) {
-        return Some(value);
-    }
-    *budget = budget.checked_sub(1)?;
-    let (kind, operands) = inspect(|trace| {
-        trace.producer(value).map(|node| (node.kind.clone(), node.operands.clone()))
-    })?;
-    match kind {
-        OpKind::Scalar(op)
-            if op.divides_ints(value.scalar())
-                && operands[1].as_constant().is_none_or(|c| c.is(0)) =>
-        {
-            return None;
-        }
-        OpKind::Scalar(_) | OpKind::Extent(_) | OpKind::Require(_) => {}
-        _ => return None,
-    }
-    let mut operands = operands
-        .into_iter()
-        .map(|operand| lift(operand, is_empty, budget))
-        .collect::<Option<Vec<_>>>()?;
-    if let OpKind::Require(_) = kind {
-        operands[0] = operands[0] | is_empty;
-    }
-    Some(add_node(kind, operands, Vec::new())[0])
 }
 
 /// The shape of the rest, when `axis` is taken out.
@@ -144,7 +109,11 @@ fn join_runs(count: Value, offsets: Value, run: Body) -> Columns {
     let body = scope(&[Type::INDEX], run)?;
     let fields = inspect(|trace| trace.scopes[body.index()].yields.len());
     let operands = [vec![count], vec![offsets; fields]].concat();
-    Ok(add_node(OpKind::Sweep { rank: 1, sinks: vec![Sink::Runs; fields] }, operands, vec![body]))
+    Ok(add_node(
+        OpKind::Sweep { rank: 1, sinks: vec![Sink::Runs; fields].into() },
+        operands,
+        vec![body],
+    ))
 }
 
 /// Replaces each segment by the array of equal length that `transform` makes of it. The segments
@@ -152,7 +121,8 @@ fn join_runs(count: Value, offsets: Value, run: Body) -> Columns {
 pub fn map_segments(columns: &[Value], offsets: Value, transform: Body) -> Columns {
     let offsets = array::pointwise(&[offsets], &|offset| offset[0].to_index())?;
     let (count, len) = (segment_count(offsets), shape(columns)[0]);
-    let [first, last] = [count.like(0), count].map(|at| load(&[offsets], &[at])[0]);
+    // Both indices come from `count`, so that its own check speaks first.
+    let [first, last] = [count * 0, count].map(|at| load(&[offsets], &[at])[0]);
     let count =
         count.require(first.equals(0) & last.equals(len), Check::Cover, &[first, last, len]);
     join_runs(count, offsets, &|at| transform(&segment(columns, offsets, at[0])?))

@@ -20,7 +20,7 @@ pub fn set(columns: &[Value], at: &[Value], element: &[Value]) -> Columns {
         return Ok(relabel(&flat, &shape));
     }
     let body = scope(&[Type::INDEX], |_| Ok([at, element].concat()))?;
-    let kind = OpKind::Sweep { rank: 1, sinks: vec![Sink::Scatter { fields: columns.len() }] };
+    let kind = OpKind::Sweep { rank: 1, sinks: [Sink::Scatter { fields: columns.len() }].into() };
     Ok(add_node(kind, [&[Value::index_constant(1)], columns].concat(), vec![body]))
 }
 

@@ -2,8 +2,8 @@
 
 use super::scalars::{Bits, Host, HostInt, Lit, constant_of};
 use crate::library::array::{identity, pointwise};
-use crate::table::{Constant, ScalarOp};
-use crate::trace::{Traced, Value};
+use crate::table::{Constant, ScalarOp, Type};
+use crate::trace::{Traced, Value, note_eager_operands};
 use crate::{Array, Exp, Float, Int, Num, Scalar, Target};
 use std::{iter, ops};
 
@@ -95,7 +95,13 @@ pub(super) fn combine<B, T>(
     operands: impl FnOnce() -> Traced<[Value; 2]>,
     function: fn(Value, Value) -> Value,
 ) -> Exp<B, T> {
-    Exp::stage(|| pointwise(&operands()?, &|pair| function(pair[0], pair[1])))
+    Exp::stage(|| {
+        let operands = operands()?;
+        if operands[0].ty() == Type::BOOL {
+            note_eager_operands(&operands);
+        }
+        pointwise(&operands, &|pair| function(pair[0], pair[1]))
+    })
 }
 
 macro_rules! int_on_the_left {

@@ -36,7 +36,7 @@ pub enum OpKind {
     /// and then the sinks' regions. The sinks take the values in turn, in row-major order.
     Sweep {
         rank: usize,
-        sinks: Vec<Sink>,
+        sinks: Arc<[Sink]>,
     },
 }
 
@@ -112,7 +112,8 @@ impl OpKind {
         };
         let layout = sink_layouts(rank, sinks).find(|layout| layout.results.contains(&result))?;
         match layout.sink {
-            Sink::Rows { .. } if axis >= rank => Some(layout.operands.start + axis - rank),
+            // The shape of a row is only known once every row has been seen to have it.
+            Sink::Rows { .. } if axis >= rank => None,
             Sink::Store | Sink::Rows { .. } | Sink::Scan { .. } => Some(axis),
             _ => None,
         }

@@ -1,7 +1,7 @@
 //! The recorded graph. It shares equal nodes and gives each a scope; reifying puts them in order.
 
 use super::{Site, SiteId};
-use crate::table::{Constant, OpKind, Type};
+use crate::table::{Constant, Few, OpKind, Type};
 use std::ops::Range;
 
 crate::table_id! {
@@ -42,8 +42,8 @@ pub enum Origin {
 #[derive(Debug)]
 pub struct Node {
     pub kind: OpKind,
-    pub operands: Vec<Value>,
-    pub regions: Vec<ScopeId>,
+    pub operands: Few<Value>,
+    pub regions: Few<ScopeId>,
     /// Positions in [`Trace::values`].
     pub results: Range<usize>,
     /// The scope that it was written in.
@@ -53,8 +53,8 @@ pub struct Node {
 
 #[derive(Debug)]
 pub struct Scope {
-    pub params: Vec<Value>,
-    pub yields: Vec<Value>,
+    pub params: Few<Value>,
+    pub yields: Few<Value>,
     pub site: SiteId,
 }
 
@@ -65,8 +65,8 @@ pub struct Trace {
     pub nodes: Vec<Node>,
     pub scopes: Vec<Scope>,
     pub sites: Vec<Site>,
-    /// What the user passed to `select`, and may believe to be evaluated only when chosen.
-    pub select_arms: Vec<Value>,
+    /// What the user passed to `select`, `&` or `|`, and may believe to be evaluated only if needed.
+    pub eager_operands: Vec<Value>,
 }
 
 impl Trace {

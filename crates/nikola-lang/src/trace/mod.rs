@@ -10,6 +10,6 @@ pub use handle::Handle;
 pub use recorder::{Abandoned, Traced, record, refuse};
 pub(crate) use recorder::{
     add_global_node, add_node, at_site, constant, defer_check, inspect, is_in_scope,
-    note_select_arms, scope,
+    note_eager_operands, scope,
 };
 pub use site::{Site, SiteId};

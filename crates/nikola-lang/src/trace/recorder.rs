@@ -5,7 +5,7 @@
 
 use super::site::is_plumbing;
 use super::{Node, NodeId, Origin, Scope, ScopeId, Site, SiteId, Trace, Value};
-use crate::table::{Constant, MAX_DEPTH, MAX_VALUES, Map, OpKind, Signature, Type};
+use crate::table::{Constant, Few, MAX_DEPTH, MAX_VALUES, Map, OpKind, Signature, Type, reserve};
 use crate::{Error, ErrorKind, Result};
 use std::cell::RefCell;
 use std::panic::Location;
@@ -139,7 +139,7 @@ pub(crate) fn scope(
     if !checks.is_empty() {
         yields = crate::library::assertion::after_checks(&checks, &yields)?;
     }
-    with(|recorder| recorder.trace.scopes[scope.index()].yields = yields);
+    with(|recorder| recorder.trace.scopes[scope.index()].yields = yields.into());
     Ok(scope)
 }
 
@@ -187,8 +187,8 @@ pub(crate) fn is_in_scope(value: Value) -> bool {
     with(|recorder| recorder.is_open[recorder.trace.home(value).0.index()])
 }
 
-pub(crate) fn note_select_arms(arms: &[Value]) {
-    with(|recorder| recorder.trace.select_arms.extend(arms));
+pub(crate) fn note_eager_operands(arms: &[Value]) {
+    with(|recorder| recorder.trace.eager_operands.extend(arms));
 }
 
 /// Looks at what has been recorded so far.
@@ -211,6 +211,7 @@ impl Recorder {
                 format!("the program has over {MAX_VALUES} values; {advice}"),
             );
         }
+        reserve(&mut self.trace.values, 1);
         self.trace.values.push((ty, origin));
         self.first_users.push(None);
         self.trace.value(self.trace.values.len() - 1)
@@ -228,7 +229,8 @@ impl Recorder {
         let params: Vec<_> =
             params.iter().map(|&ty| self.add_value(ty, Origin::Param(scope))).collect();
         let site = self.current_site;
-        self.trace.scopes.push(Scope { params: params.clone(), yields: Vec::new(), site });
+        reserve(&mut self.trace.scopes, 1);
+        self.trace.scopes.push(Scope { params: params.clone().into(), yields: Few::Empty, site });
         self.is_open.push(true);
         self.current_scope = scope;
         self.depth += 1;
@@ -241,7 +243,7 @@ impl Recorder {
         let newest = operands.iter().map(|operand| operand.index()).max()?;
         let mut entry = self.first_users[newest].get_or_insert(next);
         if let Some(first) = self.trace.nodes.get(entry.index())
-            && (first.kind != *kind || first.operands != operands)
+            && (first.kind != *kind || *first.operands != *operands)
         {
             entry = self.later_users.entry((kind.clone(), operands.to_vec())).or_insert(next);
         }
@@ -267,7 +269,15 @@ impl Recorder {
         }
         let results = first..self.trace.values.len();
         let (scope, site) = (self.current_scope, self.current_site);
-        self.trace.nodes.push(Node { kind, operands, regions, results, scope, site });
+        reserve(&mut self.trace.nodes, 1);
+        self.trace.nodes.push(Node {
+            kind,
+            operands: operands.into(),
+            regions: regions.into(),
+            results,
+            scope,
+            site,
+        });
         node
     }
 

@@ -3,7 +3,7 @@
 
 use crate::analysis::{LOAD_COST, op_cost, unchecked};
 use crate::ir::{
-    Def, Function, MAX_DEPTH, Op, OpId, OpKind, RegionId, ScalarOp, Sink, Type, ValueId,
+    Def, Function, MAX_DEPTH, Op, OpId, OpKind, Ops, RegionId, ScalarOp, Sink, Type, ValueId,
 };
 
 /// The most that an element may cost to be computed again at each load.
@@ -20,7 +20,7 @@ pub fn sweeps_to_inline(function: &Function) -> Vec<bool> {
         parents: vec![Function::BODY; function.op_count()],
         owners: vec![None; function.region_count()],
         heights: vec![0; function.region_count()],
-        loads: vec![Some(Vec::new()); function.op_count()],
+        loads: vec![Some(Ops::new()); function.op_count()],
         costs: vec![0; function.value_count()],
         fates: vec![Fate::Stored; function.op_count()],
     };
@@ -57,7 +57,7 @@ struct Planner<'f> {
     /// How many levels of regions lie inside each region.
     heights: Vec<usize>,
     /// The loads from each operation's results; `None` once these have any other use.
-    loads: Vec<Option<Vec<OpId>>>,
+    loads: Vec<Option<Ops>>,
     /// What each value in the body of a sweep costs, with its cheap producers inlined.
     costs: Vec<u64>,
     fates: Vec<Fate<'f>>,

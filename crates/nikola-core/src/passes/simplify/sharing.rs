@@ -1,6 +1,7 @@
 //! Common subexpressions: which operations have already run, in a region that is still open.
 
 use crate::ir::{Builder, Function, Map, OpId, OpKind, RegionId, ValueId, Values};
+use std::hash::BuildHasher;
 
 /// An operation, and the region that it is in.
 type Entry = (OpId, RegionId);
@@ -11,7 +12,8 @@ pub struct Available {
     /// keeps a long program out of a large table.
     first_users: Vec<Option<Entry>>,
     later_users: Map<(OpKind, Values), Entry>,
-    nests: Map<Vec<Token>, Entry>,
+    /// Operations with regions, by the hash of their spelling.
+    nests: Map<u64, Entry>,
 }
 
 /// A piece of an operation's spelling, in which its own values are numbered from zero.
@@ -50,10 +52,14 @@ impl Available {
     /// An operation that differs from `op` only in its own names. If there is none, the caller must
     /// append `op` next.
     pub fn nest(&mut self, out: &Builder, op: OpId) -> Option<OpId> {
-        let mut tokens = Vec::new();
-        spell(&out.function, op, &mut Map::default(), &mut tokens);
-        let next = (op, out.current());
-        reuse(self.nests.entry(tokens).or_insert(next), next, out)
+        let spelling = |op| {
+            let mut tokens = Vec::new();
+            spell(&out.function, op, &mut Map::default(), &mut tokens);
+            tokens
+        };
+        let (tokens, next) = (spelling(op), (op, out.current()));
+        let entry = self.nests.entry(self.nests.hasher().hash_one(&tokens)).or_insert(next);
+        reuse(entry, next, out).filter(|&known| spelling(known) == tokens)
     }
 }
 
