@@ -2,6 +2,8 @@
 
 use crate::common::process::on_small_stack;
 use crate::devices::cpu;
+use crate::expect::Mark;
+use nikola::KernelTime;
 use nikola::prelude::*;
 
 on_every_target!(
@@ -19,17 +21,15 @@ on_every_target!(
     conditionals_in_a_row,
     a_deep_program_needs_no_deep_stack,
     a_long_chain_of_maps_needs_no_deep_stack,
+    fusion_repeats_no_work,
+    updates_collide,
+    a_window_is_wider_than_its_array,
     loop_state_moves_at_once,
     eight_threads_compile_at_once,
 );
 
-fn row<B: Target, T: Elem>(m: Matrix<B, T>, i: Ix<B>) -> Vector<B, T> {
-    generate(m.shape().1, |j| m.at((i, j)))
-}
-
 fn empty_axes<B: Target>(device: &Device<B>) {
-    let sums =
-        device.compile(|m: Matrix<B, i32>| generate(m.shape().0, |i| row(m, i).sum())).unwrap();
+    let sums = device.compile(|m: Matrix<B, i32>| m.sum_axis(1)).unwrap();
     assert_eq!(sums.call((&[][..], [0, 3])).unwrap(), []);
     assert_eq!(sums.call((&[][..], [2, 0])).unwrap(), [0, 0]);
 }
@@ -57,9 +57,11 @@ fn operands_keep_their_order<B: Target>(device: &Device<B>) {
         places.into_iter().zip(maps).for_each(|(place, map)| spread[place] = map);
         assert_eq!(alone.call(&spread).unwrap(), (6, 8));
     }
-    let per_row = |m: Matrix<B, (i32, i32)>| generate(m.shape().0, |i| compose(row(m, i)));
+    let per_row = |m: Matrix<B, (i32, i32)>| m.rows().map(compose);
     let found = device.compile(per_row).unwrap().call((&maps.repeat(20)[..], [20, 3]));
-    assert_eq!(found.unwrap(), [(6, 8); 20]);
+    assert_eq!(found.unwrap(), (vec![6; 20], vec![8; 20]));
+    let scan = |maps: Vector<B, (i32, i32)>| maps.scan((1, 0), |(a, b), (c, d)| (a * c, b * c + d));
+    assert_eq!(device.compile(scan).unwrap().call(&maps).unwrap(), [(2, 1), (6, 3), (6, 8)]);
 }
 
 #[test]
@@ -152,6 +154,37 @@ fn a_long_chain_of_maps_needs_no_deep_stack<B: Target>(device: &Device<B>) {
         let program = device.compile(|xs: Vector<B, f32>| (0..5000).fold(xs, |xs, _| xs + 1.0));
         assert_eq!(program.unwrap().call(&[0.0, 0.5]).unwrap(), [5000.0, 5000.5]);
     });
+}
+
+/// A profile lists only the kernels that are not fused into another.
+fn fusion_repeats_no_work<B: Target>(device: &Device<B>) {
+    let costly = Mark::default();
+    let program = |xs: Vector<B, u32>| {
+        let b = costly.mark(xs.map(|x| for_loop(1000, x, |_, x| x * x + 1)));
+        generate(300, |i| b.at(i % 3))
+    };
+    let program = device.compile(program).unwrap();
+    let b = [1, 2, 3].map(|x| (0..1000).fold(x, |x: u32, _| x.wrapping_mul(x).wrapping_add(1)));
+    assert_eq!(program.call(&[1, 2, 3]).unwrap(), b.repeat(100));
+    let profile = program.profile(&[1, 2, 3]).unwrap();
+    let is_costly = |k: &&KernelTime| format!("{}:{}", k.file(), k.line()) == costly.place();
+    assert_eq!(profile.kernels().iter().find(is_costly).map(KernelTime::runs), Some(1));
+}
+
+fn updates_collide<B: Target>(device: &Device<B>) {
+    let add = |into: Vector<B, i32>, at: Vector<B, i32>, v| into.scatter_with(at, v, |a, b| a + b);
+    let add = device.compile(add).unwrap();
+    assert_eq!(add.call(&[10, 20], &[1, 1, 1, 0], &[1, 2, 3, 4]).unwrap(), [14, 26]);
+    assert_eq!(add.call(&[0], &[0; 10_000], &[1; 10_000]).unwrap(), [10_000]);
+}
+
+fn a_window_is_wider_than_its_array<B: Target>(device: &Device<B>) {
+    let sum = |xs: Vector<B, i32>| {
+        xs.stencil(Boundary::Mirror, |w| (-2..=2).map(|k| w.at(k)).sum::<Exp<B, i32>>())
+    };
+    let sum = device.compile(sum).unwrap();
+    let found = [&[7][..], &[1, 10], &[]].map(|xs| sum.call(xs).unwrap());
+    assert_eq!(found, [&[35][..], &[23, 32], &[]]);
 }
 
 fn loop_state_moves_at_once<B: Target>(device: &Device<B>) {

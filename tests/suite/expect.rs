@@ -1,9 +1,10 @@
 //! Assertions and references that several tests use.
 
-use nikola::{ErrorKind, Result};
+use nikola::{Device, ErrorKind, Interp, Result};
 use std::cell::Cell;
 use std::fmt::Debug;
 use std::panic::Location;
+use std::sync::{Arc, Mutex};
 
 /// The line of a test that an error must name.
 #[derive(Default)]
@@ -70,4 +71,37 @@ pub fn sum(items: impl IntoIterator<Item = f32>) -> f32 {
 pub fn floats(len: usize, seed: u64) -> Vec<f32> {
     let mut rng = fastrand::Rng::with_seed(seed);
     (0..len).map(|_| (rng.f32() - 0.5) * (1 << rng.u8(..12)) as f32).collect()
+}
+
+/// `reduce` of each prefix, from the empty one to the whole.
+pub fn prefixes<T: Copy>(items: &[T], init: T, op: impl Fn(T, T) -> T) -> Vec<T> {
+    let pair_up = |level: &Vec<T>| {
+        (level.len() > 1).then(|| level.chunks_exact(2).map(|two| op(two[0], two[1])).collect())
+    };
+    let trees: Vec<_> = std::iter::successors(Some(items.to_vec()), pair_up).collect();
+    let mut found = vec![init];
+    for m in 1..=items.len() {
+        let level = m.trailing_zeros() as usize;
+        found.push(op(found[m - (1 << level)], trees[level][(m >> level) - 1]));
+    }
+    found
+}
+
+/// The order of `reduce_by_index`: left to right in each block of 4,096, then the blocks' tree.
+pub fn binned<T: Copy>(old: Vec<T>, keys: &[i32], items: &[T], op: fn(T, T) -> T) -> Vec<T> {
+    let join = |a: Option<T>, b: Option<T>| a.zip(b).map(|(a, b)| op(a, b)).or(a).or(b);
+    let mut blocks = vec![vec![None; keys.len().div_ceil(4096)]; old.len()];
+    for (i, (&key, &item)) in keys.iter().zip(items).enumerate() {
+        let block = &mut blocks[key as usize][i / 4096];
+        *block = join(*block, Some(item));
+    }
+    old.iter().zip(blocks).map(|(&old, blocks)| reduce(&blocks, Some(old), join).unwrap()).collect()
+}
+
+/// An interpreter, and a way to read the lines that it has printed so far.
+pub fn logged() -> (Device<Interp>, impl Fn() -> Vec<String>) {
+    let lines = Arc::new(Mutex::new(Vec::new()));
+    let written = lines.clone();
+    let write = move |line: &str| written.lock().unwrap().push(line.to_owned());
+    (Interp::new().unwrap().with_log(write), move || lines.lock().unwrap().clone())
 }

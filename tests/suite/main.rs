@@ -58,6 +58,7 @@ macro_rules! on_every_width {
     )*};
 }
 
+mod arrays;
 mod bad_input;
 mod calls;
 mod cases;
@@ -74,7 +75,6 @@ mod long_programs;
 mod misuse;
 mod nested;
 mod numeric;
-mod programs;
 mod reductions;
 mod resources;
 mod scalars;

@@ -91,12 +91,6 @@ fn generic_numeric_code_stages_as_it_is<B: Target>(device: &Device<B>) {
         let found = program.call(cs, 0.3).unwrap();
         assert_eq!(found.map(f32::to_bits), generic(cs, 0.3).map(f32::to_bits));
     }
-
-    let small_matrix = |a: Exp<B, f32>| {
-        let m = ndarray::arr2(&[[a, a + 1.0], [a * 2.0, a]]);
-        m.dot(&m)[[0, 0]]
-    };
-    assert_eq!(device.compile(small_matrix).unwrap().call(3.0).unwrap(), 33.0);
 }
 
 fn is_zero_answers_only_for_constants<B: Target>(device: &Device<B>) {

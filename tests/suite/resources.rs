@@ -29,7 +29,7 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-fn bytes_allocated_by<T>(call: impl FnOnce() -> nikola::Result<T>) -> usize {
+pub fn bytes_allocated_by<T>(call: impl FnOnce() -> nikola::Result<T>) -> usize {
     let before = ALLOCATED.load(Relaxed);
     call().unwrap();
     ALLOCATED.load(Relaxed) - before

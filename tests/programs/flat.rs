@@ -1,26 +1,27 @@
-//! Programs as users write them, with no closure parameter annotated, against plain Rust.
+//! Programs of maps and reductions.
 
 use crate::expect::{self, assert_same, floats};
+use crate::users::more::{bits, copy};
+use crate::users::*;
 use nikola::prelude::*;
 
-on_every_width!(saxpy_is_exact, black_scholes_prices_are_close, mandelbrot_is_exact);
 on_every_target!(
+    saxpy_is_exact,
+    black_scholes_prices_are_close,
+    mandelbrot_is_exact,
     max_segment_sum_is_exact,
     generic_programs_serve_any_element_and_rank,
-    bits_are_exact
+    bits_are_exact,
+    generic_numeric_code_runs,
 );
-
-fn saxpy<B: Target>(a: Exp<B, f32>, xs: Vector<B, f32>, ys: Vector<B, f32>) -> Vector<B, f32> {
-    a * xs + ys
-}
-
-fn axpy<B: Target, T: Float>(a: Exp<B, T>, xs: Vector<B, T>, ys: Vector<B, T>) -> Vector<B, T> {
-    xs.zip(ys).map(|(x, y)| a * x + y)
-}
 
 fn saxpy_is_exact<B: Target>(device: &Device<B>) {
     let programs = [device.compile(saxpy).unwrap(), device.compile(axpy).unwrap()];
-    let long = if crate::devices::is_interpreter::<B>() { 300 } else { 3_000_001 };
+    let long = if std::any::TypeId::of::<B>() == std::any::TypeId::of::<Interp>() {
+        300
+    } else {
+        3_000_001
+    };
     for len in [0, 1, 16, 131, long] {
         let (xs, ys) = (floats(len, 1), floats(len, 2));
         let wanted: Vec<_> = xs.iter().zip(&ys).map(|(x, y)| 0.3 * x + y).collect();
@@ -29,32 +30,6 @@ fn saxpy_is_exact<B: Target>(device: &Device<B>) {
             "{len}"
         );
     }
-}
-
-fn cnd<B: Target, T: Float>(d: Exp<B, T>) -> Exp<B, T> {
-    let k = 1.0 / (1.0 + 0.2316419 * d.abs());
-    let poly = k
-        * (0.31938153
-            + k * (-0.356563782 + k * (1.781477937 + k * (-1.821255978 + k * 1.330274429))));
-    let c = 0.3989422804014327 * (-0.5 * d * d).exp() * poly;
-    d.gt(0.0).select(1.0 - c, c)
-}
-
-fn black_scholes<B: Target, T: Float>(
-    s: Vector<B, T>,
-    x: Vector<B, T>,
-    t: Vector<B, T>,
-    r: Exp<B, T>,
-    v: Exp<B, T>,
-) -> (Vector<B, T>, Vector<B, T>) {
-    zip((s, x, t))
-        .map(|(s, x, t)| {
-            let d1 = ((s / x).ln() + (r + 0.5 * v * v) * t) / (v * t.sqrt());
-            let d2 = d1 - v * t.sqrt();
-            let pv = x * (-r * t).exp();
-            (s * cnd(d1) - pv * cnd(d2), pv * cnd(-d2) - s * cnd(-d1))
-        })
-        .unzip()
 }
 
 fn black_scholes_prices_are_close<B: Target>(device: &Device<B>) {
@@ -76,19 +51,6 @@ fn black_scholes_prices_are_close<B: Target>(device: &Device<B>) {
     }
 }
 
-fn mandelbrot<B: Target>(h: Ix<B>, w: Ix<B>, limit: Exp<B, u32>) -> Matrix<B, u32> {
-    generate((h, w), |(i, j)| {
-        let cx = 3.0 * j.cast::<f32>() / w.cast::<f32>() - 2.0;
-        let cy = 2.0 * i.cast::<f32>() / h.cast::<f32>() - 1.0;
-        let (_, _, n) = while_loop(
-            (cx, cy, lit(0)),
-            |(x, y, n)| (x * x + y * y).le(4.0) & n.lt(limit),
-            |(x, y, n)| (x * x - y * y + cx, 2.0 * x * y + cy, n + 1),
-        );
-        n
-    })
-}
-
 fn mandelbrot_is_exact<B: Target>(device: &Device<B>) {
     let program = device.compile(mandelbrot).unwrap();
     for (h, w, limit) in [(1, 1, 9), (70, 3, 30), (37, 131, 50), (4, 4, 0)] {
@@ -105,14 +67,6 @@ fn mandelbrot_is_exact<B: Target>(device: &Device<B>) {
     }
 }
 
-fn max_segment_sum<B: Target>(xs: Vector<B, i32>) -> Exp<B, i32> {
-    xs.map(|x| (x.max(0), x.max(0), x.max(0), x))
-        .reduce((0, 0, 0, 0), |(b1, p1, s1, t1), (b2, p2, s2, t2)| {
-            (b1.max(b2).max(s1 + p2), p1.max(t1 + p2), s2.max(s1 + t2), t1 + t2)
-        })
-        .0
-}
-
 fn max_segment_sum_is_exact<B: Target>(device: &Device<B>) {
     let program = device.compile(max_segment_sum).unwrap();
     for len in [0, 5, 1000, 70_001] {
@@ -120,21 +74,6 @@ fn max_segment_sum_is_exact<B: Target>(device: &Device<B>) {
         let kadane = |(best, run): (i32, i32), x: &i32| (best.max(run + x), (run + x).max(0));
         assert_eq!(program.call(&xs).unwrap(), xs.iter().fold((0, 0), kadane).0);
     }
-}
-
-fn reverse<B: Target, T: Elem>(xs: Vector<B, T>) -> Vector<B, T> {
-    generate(xs.len(), |i| xs.at(xs.len() - 1 - i))
-}
-
-fn normalise<B: Target, T: Float, const R: usize>(a: Exp<B, Array<T, R>>) -> Exp<B, Array<T, R>> {
-    (2.0 * a + 1.0) / a.map(|x| x * x).sum().sqrt()
-}
-
-fn copy<B: Target, const R: usize>(a: Exp<B, Array<f32, R>>) -> Exp<B, Array<f32, R>>
-where
-    nikola::Rank<R>: nikola::Dims<R>,
-{
-    generate(a.shape(), |i| a.at(i))
 }
 
 fn generic_programs_serve_any_element_and_rank<B: Target>(device: &Device<B>) {
@@ -151,16 +90,17 @@ fn generic_programs_serve_any_element_and_rank<B: Target>(device: &Device<B>) {
     );
 }
 
-fn bits<B: Target>(x: Exp<B, u64>, k: u32) -> Exp<B, u64> {
-    for_loop(8, x >> k, |i, mut x| {
-        x <<= 3;
-        x ^ (x >> i) ^ (x << x.count_ones())
-    })
-}
-
 fn bits_are_exact<B: Target>(device: &Device<B>) {
     let step =
         |x: u64, i: u32| (x << 3) ^ (x << 3 >> i) ^ (x << 3).wrapping_shl((x << 3).count_ones());
     let x = 0x0123_4567_89ab_cdef;
     assert_eq!(device.compile(|x| bits(x, 5)).unwrap().call(x).unwrap(), (0..8).fold(x >> 5, step));
+}
+
+fn generic_numeric_code_runs<B: Target>(device: &Device<B>) {
+    let program = device.compile(|xs, a| (numeric::poly(xs), numeric::small_matrix(a))).unwrap();
+    let xs = floats(40, 8);
+    let (values, corner) = program.call(&xs, 3.0).unwrap();
+    assert_same(&values, xs.iter().map(|&x| (x + 2.0).mul_add(x, 3.0)));
+    assert_eq!(corner, 18.0);
 }
