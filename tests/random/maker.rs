@@ -9,6 +9,8 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+const MAX_NESTING: u32 = 2;
+
 /// A type, and the most elements that the value may have.
 #[derive(Clone, Copy)]
 pub struct Want {
@@ -77,13 +79,15 @@ pub struct Maker {
     /// The indices of the sweeps and loops around this place, and the family that each covers.
     pub positions: Vec<(Vec<Value>, u64)>,
     fuel: usize,
+    /// How many calls of `step_or` are open.
+    nesting: u32,
     depth: i32,
     known: Vec<Known>,
 }
 
 impl Maker {
     pub fn new(rng: Rng, setting: Rc<Setting>, fuel: usize, allowance: usize) -> Self {
-        Self { rng, setting, allowance, positions: Vec::new(), fuel, depth: 0, known: Vec::new() }
+        Self { rng, setting, allowance, positions: Vec::new(), fuel, nesting: 0, depth: 0, known: Vec::new() }
     }
 
     /// One step. It draws from a stream of its own, so pruning it leaves the others as they were.
@@ -103,6 +107,24 @@ impl Maker {
         };
         (self.rng, self.fuel) = outer;
         Ok(made)
+    }
+
+    /// A step that is not a production. It gives `pruned` where it is not taken.
+    pub fn step_or(
+        &mut self,
+        pruned: Made,
+        step: impl FnOnce(&mut Self) -> Traced<Made>,
+    ) -> Traced<Made> {
+        let key = self.rng.u64(..);
+        if self.nesting == MAX_NESTING || self.setting.pruned.contains(&key) {
+            return Ok(pruned);
+        }
+        let outer = (std::mem::replace(&mut self.rng, Rng::with_seed(key)), self.fuel, self.nesting);
+        self.setting.steps.borrow_mut().push((key, "step"));
+        (self.fuel, self.nesting) = (self.fuel / 3, self.nesting + 1);
+        let made = step(self);
+        (self.rng, self.fuel, self.nesting) = outer;
+        made
     }
 
     fn production(&mut self, ty: Type) -> &'static Production {

@@ -1,7 +1,7 @@
 //! Branches, loops that end, and values that are made early to be used further in.
 
 use crate::maker::{Made, Maker, Want};
-use nikola_lang::library::{Traced, Value, control};
+use nikola_lang::library::{Traced, Value, assertion, control};
 use nikola_lang::table::{ScalarType, Type};
 
 productions! {
@@ -12,6 +12,7 @@ productions! {
     4 while_loop if any;
     1 countdown if any;
     7 bind_first if any;
+    2 assert if any;
 }
 
 /// A scalar, or now and then an array of up to `room` elements.
@@ -180,5 +181,12 @@ fn bind_first(maker: &mut Maker, want: Want) -> Traced<Made> {
     let room = maker.allowance;
     let first = any_want(maker, room, if want.ty.is_array() { 70 } else { 25 });
     maker.make(first)?;
+    maker.make(want)
+}
+
+/// It guards all that the enclosing region yields.
+fn assert(maker: &mut Maker, want: Want) -> Traced<Made> {
+    let limit = if maker.dares() { 5 } else { 7 };
+    assertion::assert(maker.up_to(6)?.lt(limit), "it is \"small\"");
     maker.make(want)
 }

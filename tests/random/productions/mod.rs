@@ -18,10 +18,14 @@ macro_rules! productions {
 }
 
 mod arrays;
+mod changes;
 mod control;
 mod loads;
+mod nests;
+mod parts;
 mod reductions;
 mod scalars;
+mod views;
 
 use crate::maker::{Made, Maker, Want};
 use nikola_lang::library::Traced;
@@ -38,7 +42,7 @@ pub struct Production {
 
 pub fn all() -> impl Iterator<Item = &'static Production> {
     [scalars::TABLE, loads::TABLE, control::TABLE, arrays::TABLE, reductions::TABLE]
-        .into_iter()
+        .into_iter().chain([changes::TABLE, views::TABLE, nests::TABLE])
         .flatten()
 }
 
@@ -51,6 +55,20 @@ mod fits {
 
     pub fn array(ty: Type) -> bool {
         ty.is_array()
+    }
+
+    pub fn vector(ty: Type) -> bool {
+        ty.rank() == 1
+    }
+
+    /// Of rank 2 or more.
+    pub fn matrix(ty: Type) -> bool {
+        ty.rank() > 1
+    }
+
+    /// An array that can be made from one of a higher rank.
+    pub fn low_rank(ty: Type) -> bool {
+        (1..=2).contains(&ty.rank())
     }
 
     pub fn scalar(ty: Type) -> bool {

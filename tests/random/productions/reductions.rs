@@ -28,7 +28,7 @@ fn reduce_by(maker: &mut Maker, want: Want) -> Traced<Made> {
 }
 
 /// Something of `left` and `right` that neither commutes nor associates, and forgets neither.
-fn mix(left: Value, right: Value) -> Value {
+pub fn mix(left: Value, right: Value) -> Value {
     match left.scalar() {
         ScalarType::Bool => !left | right,
         ty if ty.is_float() => left * 0.75 - right,

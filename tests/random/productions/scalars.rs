@@ -1,7 +1,7 @@
 //! Arithmetic, comparisons and conversions.
 
 use crate::maker::{Made, Maker, Want};
-use nikola_lang::library::{Traced, Value, control};
+use nikola_lang::library::{Traced, Value, control, random};
 use nikola_lang::table::{MathFunction, ScalarOp, ScalarType, Type};
 
 productions! {
@@ -18,6 +18,7 @@ productions! {
     4 integer_method if int;
     4 float_method if float;
     3 math if float;
+    1 random_number if float;
 }
 
 /// Any operation of the table that gives the type of its operands, and cannot fail.
@@ -150,4 +151,10 @@ fn float_method(maker: &mut Maker, want: Want) -> Traced<Made> {
 fn math(maker: &mut Maker, want: Want) -> Traced<Made> {
     let function = maker.choose(MathFunction::ALL);
     Ok(Value::math(function, &maker.scalars(&vec![want.ty.scalar; function.arity()])?).into())
+}
+
+fn random_number(maker: &mut Maker, want: Want) -> Traced<Made> {
+    let draw = if maker.chance(75) { random::uniform } else { random::normal };
+    let (seed, index) = (maker.scalar(ScalarType::U64)?, maker.scalar(ScalarType::I64)?);
+    Ok(draw(seed, index, want.ty.scalar).into())
 }
