@@ -5,7 +5,7 @@ use super::engine::{Engine, result_types};
 use nikola::{Error, ErrorKind, Result};
 use nikola_core::backend::{Artifact, Backend, Executable, Options};
 use nikola_core::cpu::{COMPILER_FLAGS, Isa, generate};
-use nikola_core::ir::{Check, Failure, Function, SiteId};
+use nikola_core::ir::{Check, Data, Failure, Function, SiteId, Type};
 use nikola_core::profile::Stopwatch;
 use nikola_lang::host::{Argument, Results, Shape};
 use std::fs::{self, File};
@@ -90,7 +90,8 @@ impl Backend for Toolchain {
         fs::write(&path, &artifact.code).unwrap();
         fs::set_permissions(path, PermissionsExt::from_mode(0o700)).unwrap();
         let (function, checks) = (artifact.function.clone(), artifact.checks.clone());
-        Ok(Box::new(Process { toolchain: *self, folder, function, checks }))
+        let constants = artifact.constants.clone();
+        Ok(Box::new(Process { toolchain: *self, folder, function, checks, constants }))
     }
 }
 
@@ -99,6 +100,7 @@ struct Process {
     folder: TempDir,
     function: Arc<Function>,
     checks: Vec<(Check, SiteId)>,
+    constants: Vec<Arc<Data>>,
 }
 
 impl Process {
@@ -107,10 +109,12 @@ impl Process {
     unsafe fn request(&self, arguments: &[Argument]) -> Vec<u8> {
         let words =
             |words: &[i64]| words.iter().flat_map(|word| word.to_ne_bytes()).collect::<Vec<_>>();
-        let mut request = words(&[arguments.len() as i64]);
-        for (argument, ty) in
-            arguments.iter().zip(self.function.types(&self.function.body().params))
-        {
+        let mut request = words(&[(arguments.len() + self.constants.len()) as i64]);
+        let given =
+            arguments.iter().copied().zip(self.function.types(&self.function.body().params));
+        let constants =
+            self.constants.iter().map(|data| (Argument::of_data(data), Type::new(data.ty(), 1)));
+        for (argument, ty) in given.chain(constants) {
             let count: i64 = argument.shape[..ty.rank()].iter().product();
             let bytes = if ty.is_array() { count * ty.scalar.size() as i64 } else { 0 };
             request

@@ -7,8 +7,47 @@ use std::collections::BTreeSet;
 
 /// The names that [`kinds`] gives to what is not a scalar operation.
 const KINDS: &[&str] = &[
-    "cast", "bitcast", "require", "extent", "load", "if", "for", "while", "store", "reduce",
-    "reshape", "sort", "argsort", "data", "rows", "runs", "scan", "compact", "scatter", "bins",
+    "cast",
+    "bitcast",
+    "require",
+    "extent",
+    "load",
+    "if",
+    "for",
+    "while",
+    "store",
+    "reduce",
+    "reshape",
+    "sort",
+    "argsort",
+    "data",
+    "rows",
+    "runs",
+    "scan",
+    "scan_exclusive",
+    "compact",
+    "scatter",
+    "bins",
+];
+
+/// A part of the message of each check, save that on memory.
+const FAILURES: &[&str] = &[
+    "out of range for an array",
+    "out of range for axis",
+    "is outside the",
+    "the slice",
+    "the offsets decrease",
+    "must cover",
+    "no offsets",
+    "division by zero",
+    "an empty array",
+    "shapes differ",
+    "the rows differ",
+    "cannot multiply",
+    "cannot broadcast",
+    "cannot reshape",
+    "negative size",
+    "assertion failed",
 ];
 
 /// Its matches have no wildcard, so that a new operation cannot be left out of [`KINDS`] unseen.
@@ -21,7 +60,8 @@ fn kinds(op: &Op) -> Vec<&'static str> {
         Sink::Rows { .. } => "rows",
         Sink::Runs => "runs",
         Sink::Reduce { .. } => "reduce",
-        Sink::Scan { .. } => "scan",
+        Sink::Scan { inclusive: true, .. } => "scan",
+        Sink::Scan { inclusive: false, .. } => "scan_exclusive",
         Sink::Compact { .. } => "compact",
         Sink::Scatter { .. } => "scatter",
         Sink::Bins { .. } => "bins",
@@ -58,7 +98,7 @@ fn every_production_operation_and_type_is_generated() {
 
 #[test]
 fn most_runs_succeed_with_varied_results_and_some_fail_in_each_way() {
-    let verdicts: Vec<_> = programs(400).flat_map(|program| verdicts(&program)).collect();
+    let verdicts: Vec<_> = programs(1000).flat_map(|program| verdicts(&program)).collect();
     let share = |holds: &dyn Fn(&crate::Verdict) -> bool| {
         100 * verdicts.iter().filter(|verdict| holds(verdict)).count() / verdicts.len()
     };
@@ -71,9 +111,9 @@ fn most_runs_succeed_with_varied_results_and_some_fail_in_each_way() {
     println!("of 100 runs, {clean} are clean, {varied} give varied elements, and {failed} fail");
     assert!(clean >= 60 && varied >= 25 && failed >= 5);
 
-    use nikola::ErrorKind::{DivisionByZero, Index, Shape, Size};
-    let errors = || verdicts.iter().filter_map(|verdict| verdict.outcome.as_ref().err());
-    for kind in [Index, DivisionByZero, Shape, Size] {
-        assert!(errors().any(|error| error.kind() == kind), "no run fails with {kind:?}");
-    }
+    let errors = verdicts.iter().filter_map(|verdict| verdict.outcome.as_ref().err());
+    let messages: Vec<_> = errors.map(|error| error.to_string()).collect();
+    let is_missing = |part: &&&str| !messages.iter().any(|message| message.contains(**part));
+    let missing: Vec<_> = FAILURES.iter().filter(is_missing).collect();
+    assert!(missing.is_empty(), "no run fails with {missing:?}");
 }

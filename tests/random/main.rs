@@ -16,6 +16,7 @@ mod toolchains;
 use campaign::campaign;
 use common::engine::{Engine, THREADS, Verdict};
 use nikola_core::backend::{Options, Threads};
+use nikola_core::cpu::{Isa, generate};
 use nikola_core::ir::{Function, verify};
 use nikola_core::{passes, text};
 use program::{Program, Scale};
@@ -114,6 +115,16 @@ fn the_text_parses_back_to_the_same_program() {
     });
 }
 
+/// It needs no C compiler, so it can try many more programs than the tests below.
+#[test]
+fn every_program_can_be_turned_into_c() {
+    campaign(14_000_000, 300, Scale::TINY, |seed, program| {
+        let isa = [Isa::Sse2, Isa::Avx2, Isa::Avx512, Isa::Neon][seed as usize % 4];
+        let options = Options { unoptimised: seed % 5 == 4, ..Options::default() };
+        generate(program.function.clone(), isa, &options).map(drop).map_err(|why| why.to_string())
+    });
+}
+
 #[test]
 fn the_cpu_agrees_around_each_vector() {
     campaign(4_000_000, 100, Scale::VECTORS, on_cpu);
@@ -127,6 +138,16 @@ fn the_cpu_agrees_around_each_group() {
 #[test]
 fn the_cpu_agrees_across_threads() {
     campaign(6_000_000, 16, Scale::TASKS, on_cpu);
+}
+
+#[test]
+fn the_cpu_agrees_on_each_operation_of_small_arrays() {
+    campaign(13_000_000, productions::of_whole_arrays().count() as u64, Scale::EACH_SMALL, on_cpu);
+}
+
+#[test]
+fn the_cpu_agrees_on_each_operation_of_large_arrays() {
+    campaign(12_000_000, productions::of_whole_arrays().count() as u64, Scale::EACH_LARGE, on_cpu);
 }
 
 #[test]

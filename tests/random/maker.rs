@@ -87,17 +87,32 @@ pub struct Maker {
 
 impl Maker {
     pub fn new(rng: Rng, setting: Rc<Setting>, fuel: usize, allowance: usize) -> Self {
-        Self { rng, setting, allowance, positions: Vec::new(), fuel, nesting: 0, depth: 0, known: Vec::new() }
+        Self {
+            rng,
+            setting,
+            allowance,
+            positions: Vec::new(),
+            fuel,
+            nesting: 0,
+            depth: 0,
+            known: Vec::new(),
+        }
     }
 
     /// One step. It draws from a stream of its own, so pruning it leaves the others as they were.
     pub fn make(&mut self, want: Want) -> Traced<Made> {
+        self.make_by(want, None)
+    }
+
+    /// As [`make`](Self::make), by the production that is `chosen`, if one is.
+    pub fn make_by(&mut self, want: Want, chosen: Option<&'static Production>) -> Traced<Made> {
         let key = self.rng.u64(..);
         let outer = (std::mem::replace(&mut self.rng, Rng::with_seed(key)), self.fuel);
-        let made = if self.fuel == 0 || self.setting.pruned.contains(&key) || self.chance(8) {
+        let stops = self.fuel == 0 || chosen.is_none() && self.chance(8);
+        let made = if stops || self.setting.pruned.contains(&key) {
             self.leaf(want)?
         } else {
-            let production = self.production(want.ty);
+            let production = chosen.unwrap_or_else(|| self.production(want.ty));
             self.setting.steps.borrow_mut().push((key, production.name));
             self.fuel = self.fuel * self.rng.usize(30..70) / 100;
             let made = (production.make)(self, want)?;
@@ -119,7 +134,8 @@ impl Maker {
         if self.nesting == MAX_NESTING || self.setting.pruned.contains(&key) {
             return Ok(pruned);
         }
-        let outer = (std::mem::replace(&mut self.rng, Rng::with_seed(key)), self.fuel, self.nesting);
+        let outer =
+            (std::mem::replace(&mut self.rng, Rng::with_seed(key)), self.fuel, self.nesting);
         self.setting.steps.borrow_mut().push((key, "step"));
         (self.fuel, self.nesting) = (self.fuel / 3, self.nesting + 1);
         let made = step(self);

@@ -4,8 +4,10 @@ use crate::common::data::Data;
 use crate::common::engine::trace;
 use crate::inputs::{Param, random_inputs};
 use crate::maker::{Made, Maker, Setting, Want};
+use crate::productions;
 use fastrand::Rng;
 use nikola_core::ir::Function;
+use nikola_lang::library::{Traced, Value};
 use nikola_lang::table::{ScalarType, Type};
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -26,19 +28,30 @@ pub struct Scale {
     allowance: usize,
     fuel: usize,
     runs: usize,
+    /// Whether the seed names an array operation, whose result is the only one.
+    takes_turns: bool,
 }
 
 impl Scale {
     /// Quick to interpret.
-    pub const TINY: Self = Self { room: 9, allowance: 200, fuel: 30, runs: 3 };
+    pub const TINY: Self = Self { room: 9, allowance: 200, fuel: 30, runs: 3, takes_turns: false };
     /// Around each width of vector, with room for deep nests.
-    pub const VECTORS: Self = Self { room: 130, allowance: 3000, fuel: 30, runs: 6 };
+    pub const VECTORS: Self =
+        Self { room: 130, allowance: 3000, fuel: 30, runs: 6, takes_turns: false };
     /// Long programs, which get other schedules, and are cut into several functions.
-    pub const LONG: Self = Self { room: 70, allowance: 300, fuel: 150, runs: 4 };
+    pub const LONG: Self =
+        Self { room: 70, allowance: 300, fuel: 150, runs: 4, takes_turns: false };
     /// Around each strip and group of vectors.
-    pub const GROUPS: Self = Self { room: 4100, allowance: 17_000, fuel: 16, runs: 4 };
+    pub const GROUPS: Self =
+        Self { room: 4100, allowance: 17_000, fuel: 16, runs: 4, takes_turns: false };
     /// Enough for several threads.
-    pub const TASKS: Self = Self { room: 132_000, allowance: 264_000, fuel: 8, runs: 2 };
+    pub const TASKS: Self =
+        Self { room: 132_000, allowance: 264_000, fuel: 8, runs: 2, takes_turns: false };
+    /// Each array operation in turn, on many sizes. Short programs are quick to compile.
+    pub const EACH_SMALL: Self =
+        Self { room: 600, allowance: 3000, fuel: 6, runs: 16, takes_turns: true };
+    /// Each array operation in turn, around the blocks of bins and the limits of sorting.
+    pub const EACH_LARGE: Self = Self { fuel: 4, runs: 3, takes_turns: true, ..Self::TASKS };
 }
 
 fn random_params(rng: &mut Rng, palette: &[ScalarType], room: usize) -> Vec<Param> {
@@ -53,6 +66,14 @@ fn random_params(rng: &mut Rng, palette: &[ScalarType], room: usize) -> Vec<Para
         }
     }
     params
+}
+
+fn take_turn(maker: &mut Maker, seed: u64, room: usize) -> Traced<Value> {
+    let all: Vec<_> = productions::of_whole_arrays().collect();
+    let (production, scalar) = (all[seed as usize % all.len()], maker.any_type());
+    let mut types = std::iter::repeat_with(|| Type::new(scalar, maker.any_rank()));
+    let ty = types.find(|&ty| (production.fits)(ty)).unwrap();
+    Ok(maker.make_by(Want { ty, room }, Some(production))?.value)
 }
 
 impl Program {
@@ -73,6 +94,9 @@ impl Program {
         let function = trace(&types, |values| {
             for (&value, &Param { room, family, .. }) in values.iter().zip(&params) {
                 maker.learn(Made { value, room, family });
+            }
+            if scale.takes_turns {
+                return Ok(vec![take_turn(&mut maker, seed, scale.room)?]);
             }
             let count = maker.rng.usize(1..5);
             let result = |_| {

@@ -9,9 +9,11 @@ use nikola_core::cpu::Isa;
 
 /// Runs `count` programs, and some larger ones, on each of `toolchains` in turn.
 fn run_on(first: u64, count: u64, toolchains: &[Toolchain]) {
-    for (first, count, scale) in
-        [(first, count, Scale::VECTORS), (first + 500_000, count / 4, Scale::GROUPS)]
-    {
+    for (first, count, scale) in [
+        (first + 250_000, count, Scale::EACH_SMALL),
+        (first, count / 4, Scale::VECTORS),
+        (first + 500_000, count / 8, Scale::GROUPS),
+    ] {
         campaign(first, count, scale, |seed, program| {
             let engine = toolchains[seed as usize % toolchains.len()].engine();
             agrees(&engine, &THREADS[..1], &program.function, program, &verdicts(program))

@@ -88,7 +88,8 @@ fn sort_by_key(maker: &mut Maker, source: Made) -> Traced<Made> {
 fn scatter(maker: &mut Maker, target: Made) -> Traced<Made> {
     let (columns, len) = (tuple(maker, target)?, target.shape()[0]);
     let like = if maker.chance(40) { target } else { maker.any_array(1, usize::MAX)? };
-    let (at, values) = (keys(maker, like, len)?, columns_like(maker, like, &scalar_types(&columns))?);
+    let (at, values) =
+        (keys(maker, like, len)?, columns_like(maker, like, &scalar_types(&columns))?);
     let written = guarded(maker, len.gt(0), &columns, || update::scatter(&columns, at, &values))?;
     Ok(learn_columns(maker, target, &written))
 }
@@ -190,7 +191,8 @@ fn versions(maker: &mut Maker, source: Made) -> Traced<Made> {
     let (count, body) = (maker.up_to(bound)?, maker.region(bound));
     let state = [source.value, source.value, maker.constant(ty)];
     let results = control::for_loop(count, &state, &|params| {
-        let (mut body, [newer, older]) = (body.with(&[params[0], params[3]]), [params[1], params[2]]);
+        let (mut body, [newer, older]) =
+            (body.with(&[params[0], params[3]]), [params[1], params[2]]);
         body.learn(source.sibling(newer));
         body.learn(source.sibling(older));
         let from = body.choose(&[newer, newer, older]);
@@ -199,7 +201,9 @@ fn versions(maker: &mut Maker, source: Made) -> Traced<Made> {
             (body.choose(&[newer, older, older, next]), body.choose(&[newer, older, next]));
         let seen = match body.chance(50) {
             true => params[3],
-            false => array::fold(&[read], &params[3..], &|pair| Ok(vec![mix(pair[0], pair[1])]))?[0],
+            false => {
+                array::fold(&[read], &params[3..], &|pair| Ok(vec![mix(pair[0], pair[1])]))?[0]
+            }
         };
         Ok(vec![next, kept, seen])
     })?;

@@ -42,8 +42,14 @@ pub struct Production {
 
 pub fn all() -> impl Iterator<Item = &'static Production> {
     [scalars::TABLE, loads::TABLE, control::TABLE, arrays::TABLE, reductions::TABLE]
-        .into_iter().chain([changes::TABLE, views::TABLE, nests::TABLE])
+        .into_iter()
         .flatten()
+        .chain(of_whole_arrays())
+}
+
+/// Those that have code of their own in a back end, or that nest such code.
+pub fn of_whole_arrays() -> impl Iterator<Item = &'static Production> {
+    [changes::TABLE, nests::TABLE, views::TABLE].into_iter().flatten()
 }
 
 mod fits {

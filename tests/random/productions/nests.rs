@@ -45,7 +45,8 @@ fn expand(maker: &mut Maker, want: Want) -> Traced<Made> {
     let (types, slip) = (fields(maker, want.ty.scalar), maker.dares() && maker.chance(30));
     let (sizer, body) = (maker.region(source.room), maker.region(source.room * longest));
     let length = |fields: &[Value]| {
-        let length = element(&sizer, fields, &[I64])?[0].rem_euclid(Value::index_constant(longest as i64 + 1));
+        let length = element(&sizer, fields, &[I64])?[0]
+            .rem_euclid(Value::index_constant(longest as i64 + 1));
         Ok(vec![length - i128::from(slip)])
     };
     let items = nest::expand(&[source.value], &length, &|params| element(&body, params, &types))?;
@@ -62,7 +63,8 @@ fn bins(maker: &mut Maker, room: usize) -> Traced<(Value, usize)> {
 fn reduce_by_index(maker: &mut Maker, want: Want) -> Traced<Made> {
     let (limit, rank) = (want.room.min(maker.allowance), want.ty.rank());
     let (bins, bound) = bins(maker, if rank == 1 { limit } else { limit.isqrt() })?;
-    let source = maker.array(want.ty.scalar, rank, if rank == 1 { usize::MAX } else { limit / bound })?;
+    let source =
+        maker.array(want.ty.scalar, rank, if rank == 1 { usize::MAX } else { limit / bound })?;
     let outer = array::tabulate(&source.shape()[..1], &|at| Ok(at.to_vec()))?[0];
     let outer = if rank == 1 { source } else { stranger(maker, outer, source.room) };
     let (columns, keys) = (tuple(maker, source)?, keys(maker, outer, bins)?);
@@ -103,7 +105,8 @@ fn reduce_segments(maker: &mut Maker, want: Want) -> Traced<Made> {
     let source = maker.array(want.ty.scalar, 1, usize::MAX)?;
     let (offsets, count) = offsets(maker, source.shape()[0], want.room)?;
     let (columns, body) = (tuple(maker, source)?, maker.region(count));
-    let totals = nest::reduce_segments(&columns, offsets, &|part| summarise(&body, part, source.room))?;
+    let totals =
+        nest::reduce_segments(&columns, offsets, &|part| summarise(&body, part, source.room))?;
     let made = stranger(maker, totals[0], count);
     Ok(learn_columns(maker, made, &totals))
 }
@@ -168,6 +171,7 @@ fn matmul(maker: &mut Maker, want: Want) -> Traced<Made> {
     let left = maker.array(ty, 2, limit / bound)?;
     let inner = left.shape()[1] + i128::from(maker.dares() && maker.chance(40));
     let body = maker.region(left.room * bound);
-    let right = array::generate(&[inner, width][..want.ty.rank()], &|at| element(&body, at, &[ty]))?;
+    let right =
+        array::generate(&[inner, width][..want.ty.rank()], &|at| element(&body, at, &[ty]))?;
     Ok(stranger(maker, nest::matmul(left.value, right[0])?, left.room * bound))
 }

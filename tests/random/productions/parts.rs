@@ -37,14 +37,19 @@ pub fn operator(
     use ScalarOp::{Add, And, Max, Min, Mul, Or, Xor};
     let mut primitive = |&ty: &ScalarType| {
         let ops = [Add, Add, Add, Mul, Min, Max, And, Or, Xor].into_iter();
-        maker.choose(&ops.filter(|op| op.result_type(&[ty.into(); 2]).is_some()).collect::<Vec<_>>())
+        maker
+            .choose(&ops.filter(|op| op.result_type(&[ty.into(); 2]).is_some()).collect::<Vec<_>>())
     };
     let ops: Vec<_> = types.iter().map(&mut primitive).collect();
     let (is_primitive, body) = (maker.chance(45), maker.region(repeats));
     move |pair| {
         let (left, right) = pair.split_at(ops.len());
         let apply = |k: usize| Value::apply(ops[k], &[left[k], right[k]]);
-        if is_primitive { Ok((0..ops.len()).map(apply).collect()) } else { combine(&body, left, right) }
+        if is_primitive {
+            Ok((0..ops.len()).map(apply).collect())
+        } else {
+            combine(&body, left, right)
+        }
     }
 }
 

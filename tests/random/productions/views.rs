@@ -52,7 +52,8 @@ fn reshape(maker: &mut Maker, want: Want) -> Traced<Made> {
     let (mut rest, mut shape) = (array::len(&[source.value]), Vec::new());
     for _ in 1..want.ty.rank() {
         let factor = rest.like(maker.rng.i128(2..5));
-        let divides = if maker.dares() { rest.gt(0) } else { rest.gt(0) & (rest % factor).equals(0) };
+        let divides =
+            if maker.dares() { rest.gt(0) } else { rest.gt(0) & (rest % factor).equals(0) };
         shape.push(divides.select(factor, rest.like(1)));
         rest = rest / shape[shape.len() - 1];
     }
@@ -75,7 +76,8 @@ fn broadcast(maker: &mut Maker, want: Want) -> Traced<Made> {
             from[axis] = from[axis].min(1);
             columns = view::slice(&columns, &vec![copies.like(0); rank], &from)?;
         }
-        to[axis] = if maker.dares() { copies } else { from[axis].equals(1).select(copies, from[axis]) };
+        to[axis] =
+            if maker.dares() { copies } else { from[axis].equals(1).select(copies, from[axis]) };
     }
     Ok(stranger(maker, view::broadcast(&columns, &to)?[0], source.room * bound))
 }
@@ -117,7 +119,8 @@ fn row(maker: &mut Maker, want: Want) -> Traced<Made> {
 
 fn gather(maker: &mut Maker, want: Want) -> Traced<Made> {
     let (inner, limit) = (maker.rng.usize(..want.ty.rank()), want.room.min(maker.allowance));
-    let like = maker.any_array(want.ty.rank() - inner, if inner == 0 { limit } else { limit.isqrt() })?;
+    let like =
+        maker.any_array(want.ty.rank() - inner, if inner == 0 { limit } else { limit.isqrt() })?;
     let room = if inner == 0 { usize::MAX } else { limit / like.room };
     let source = maker.array(want.ty.scalar, inner + 1, room)?;
     let (columns, rows) = (tuple(maker, source)?, source.shape()[0]);
