@@ -30,12 +30,14 @@ pub fn campaign(
         return shrink(seed, scale, |program| attempt(|| check(seed, program)));
     }
     let count = number_from("NIKOLA_SEEDS").unwrap_or(if is_soak() { 20 * count } else { count });
+    let first = first + number_from("NIKOLA_SKIP").unwrap_or(0);
     let mut failures = Vec::new();
     for seed in first..first + count {
         // With `--nocapture` this names the seed of a crash or a hang.
         eprintln!("seed {seed}");
         let program = Program::new(seed, scale, &BTreeSet::new());
         if let Err(why) = attempt(|| check(seed, &program)) {
+            eprintln!("seed {seed} fails: {}", why.lines().next().unwrap_or(""));
             failures.push((seed, why, text::print_without_sites(&program.function)));
         }
         if failures.len() == 8 {

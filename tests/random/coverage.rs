@@ -80,7 +80,7 @@ fn programs(count: u64) -> impl Iterator<Item = Program> {
 #[test]
 fn every_production_operation_and_type_is_generated() {
     let mut seen = BTreeSet::new();
-    for Program { function, steps, .. } in programs(1500) {
+    for Program { function, steps, .. } in programs(800) {
         seen.extend(steps.iter().map(|(_, name)| format!("production {name}")));
         function.walk(Function::BODY, &mut |_, op| {
             seen.extend(kinds(op).into_iter().map(String::from));

@@ -1,7 +1,7 @@
 //! Random programs must mean the same on every target, with the passes on or off.
 //!
 //! `NIKOLA_SEED=n` runs one seed alone, and shrinks it if it fails. `NIKOLA_SEEDS=n` sets how many
-//! each test tries. `productions` has the grammar.
+//! each test tries, and `NIKOLA_SKIP=n` how many it passes over. `productions` has the grammar.
 
 mod campaign;
 #[path = "../common/mod.rs"]
