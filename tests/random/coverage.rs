@@ -98,7 +98,9 @@ fn every_production_operation_and_type_is_generated() {
 
 #[test]
 fn most_runs_succeed_with_varied_results_and_some_fail_in_each_way() {
-    let verdicts: Vec<_> = programs(1000).flat_map(|program| verdicts(&program)).collect();
+    let in_turn = (0..1600).map(|seed| Program::new(seed, Scale::EACH_TINY, &BTreeSet::new()));
+    let verdicts: Vec<_> =
+        programs(300).chain(in_turn).flat_map(|program| verdicts(&program)).collect();
     let share = |holds: &dyn Fn(&crate::Verdict) -> bool| {
         100 * verdicts.iter().filter(|verdict| holds(verdict)).count() / verdicts.len()
     };

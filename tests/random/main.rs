@@ -65,7 +65,12 @@ fn on_cpu(seed: u64, program: &Program) -> Result<(), String> {
 
 #[test]
 fn the_passes_keep_the_meaning() {
-    campaign(0, 1500, Scale::TINY, on_interpreter);
+    campaign(0, 1000, Scale::TINY, on_interpreter);
+}
+
+#[test]
+fn the_passes_keep_the_meaning_of_each_operation() {
+    campaign(15_000_000, 1000, Scale::EACH_TINY, on_interpreter);
 }
 
 #[test]

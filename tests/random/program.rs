@@ -47,6 +47,8 @@ impl Scale {
     /// Enough for several threads.
     pub const TASKS: Self =
         Self { room: 132_000, allowance: 264_000, fuel: 8, runs: 2, takes_turns: false };
+    /// Each array operation in turn, and quick to interpret.
+    pub const EACH_TINY: Self = Self { fuel: 8, runs: 4, takes_turns: true, ..Self::TINY };
     /// Each array operation in turn, on many sizes. Short programs are quick to compile.
     pub const EACH_SMALL: Self =
         Self { room: 600, allowance: 3000, fuel: 6, runs: 16, takes_turns: true };

@@ -142,7 +142,8 @@ fn stack_each(maker: &mut Maker, want: Want) -> Traced<Made> {
     }
     let (outer, inner) = shape.split_at(maker.rng.usize(1..want.ty.rank().max(2)));
     let count: usize = bounds[..outer.len()].iter().product();
-    let (body, family, is_loose) = (maker.region(count), maker.rng.u64(..), maker.dares());
+    let (body, family, is_loose) =
+        (maker.region(count), maker.rng.u64(..), maker.dares() || maker.chance(10));
     let stacked = nest::stack_each(outer, &|at| {
         let mut body = body.at(at, family);
         let beside = element(&body, at, &[ty])?[0];
@@ -154,7 +155,13 @@ fn stack_each(maker: &mut Maker, want: Want) -> Traced<Made> {
             true => item,
             false => array::pointwise(&[item], &|own| mix(own[0], beside))?,
         };
-        Ok(vec![if is_loose { item } else { fit(item, inner, beside)? }, beside])
+        let uneven: Vec<_> = inner.iter().map(|&extent| extent.min(at[0] + 1)).collect();
+        let item = match is_loose {
+            true if body.chance(50) => item,
+            true => fit(item, &uneven, beside)?,
+            false => fit(item, inner, beside)?,
+        };
+        Ok(vec![item, beside])
     })?;
     if let [_, beside] = stacked[..] {
         maker.learn(Made { value: beside, room: count, family });

@@ -75,9 +75,10 @@ pub fn keys(maker: &mut Maker, like: Made, bound: Value) -> Traced<Value> {
 /// Offsets from 0 to `len`, and a bound on the number of segments that is at most `room`.
 pub fn offsets(maker: &mut Maker, len: Value, room: usize) -> Traced<(Value, usize)> {
     let (count, bound) = extent(maker, room.min(maker.allowance))?;
-    let [is_few, is_long, is_unsorted] = [(); 3].map(|()| maker.dares() && maker.chance(25));
-    let count = if is_few { count - 1 } else { count.max(1) };
+    let [is_few, is_long, is_unsorted] = [(); 3].map(|()| maker.dares() && maker.chance(40));
+    let count = if is_few { count.min(3) - 2 } else { count.max(1) };
     let (end, way, salt) = (len + i128::from(is_long), maker.rng.u8(..3), maker.up_to(99)?);
+    let way = if is_unsorted { 2 } else { way };
     let marks = array::generate(&[count + 1], &|at| {
         let mark = match way {
             0 => at[0] * len / count.max(1),
