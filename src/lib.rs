@@ -30,3 +30,7 @@ pub mod __private {
     pub use nikola_lang::table::{ScalarType, Type};
     pub use nikola_lang::trace::{Traced, Value};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/language.md")]
+struct LanguagePage;

@@ -4,6 +4,7 @@
 
 mod contract;
 mod dead_code;
+mod delay;
 mod expand;
 mod fuse;
 mod hoist;
@@ -39,6 +40,7 @@ passes! {
     FUSE "fuse" fuse::fuse;
     MERGE "merge" merge::merge;
     HOIST "hoist" hoist::hoist;
+    DELAY "delay" delay::delay_updates;
     CONTRACT "contract" contract::contract;
     EXPAND "expand" expand::expand;
     QUIET "quiet" quiet::remove_prints;
@@ -81,7 +83,7 @@ fn tidy(function: &mut Function) -> Result<()> {
 pub fn optimise(mut function: Function, options: &Options) -> Result<Function> {
     if !options.unoptimised {
         tidy(&mut function)?;
-        run_and_tidy(&mut function, &[FUSE, HOIST, MERGE])?;
+        run_and_tidy(&mut function, &[FUSE, HOIST, MERGE, DELAY])?;
         // This comes before `EXPAND`: the math functions rely on each rounding as it is written.
         if options.math == Math::Fast {
             run_and_tidy(&mut function, &[CONTRACT])?;

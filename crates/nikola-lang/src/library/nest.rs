@@ -122,7 +122,7 @@ pub fn map_segments(columns: &[Value], offsets: Value, transform: Body) -> Colum
     let offsets = array::pointwise(&[offsets], &|offset| offset[0].to_index())?;
     let (count, len) = (segment_count(offsets), shape(columns)[0]);
     // Both indices come from `count`, so that its own check speaks first.
-    let [first, last] = [count * 0, count].map(|at| load(&[offsets], &[at])[0]);
+    let [first, last] = [count.min(0), count].map(|at| load(&[offsets], &[at])[0]);
     let count =
         count.require(first.equals(0) & last.equals(len), Check::Cover, &[first, last, len]);
     join_runs(count, offsets, &|at| transform(&segment(columns, offsets, at[0])?))

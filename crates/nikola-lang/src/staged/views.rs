@@ -1,4 +1,4 @@
-//! Rearranging arrays. None of these copies, unless its result must be stored for its own sake.
+//! Rearranging arrays. These fuse into what reads them, and so copy nothing.
 
 use super::stage;
 use crate::library::{nest, view};
@@ -18,7 +18,8 @@ impl<B: Target, T: Elem, const R: usize> Exp<B, Array<T, R>> {
         stage(|| view::step_by(&self.columns()?, &steps))
     }
 
-    /// The same elements, in row-major order, under a shape that must have as many.
+    /// The same elements, in row-major order, under a shape that must have as many. An array of rank
+    /// 2 or more that is computed, or is itself a view, is stored first.
     #[track_caller]
     pub fn reshape<const Q: usize>(self, shape: impl Index<B, Q>) -> Exp<B, Array<T, Q>> {
         stage(|| view::reshape(&self.columns()?, &shape.axes()?))

@@ -41,9 +41,8 @@ impl Data {
 
     pub fn elements(&self) -> impl ExactSizeIterator<Item = Constant> {
         // SAFETY: `words` holds `len` elements of this type.
-        (0..self.len).map(|index| {
-            Constant::from_bits(self.ty, unsafe { read_word(self.as_ptr(), self.ty, index) })
-        })
+        let word = |index| unsafe { read_word(self.as_ptr(), self.ty, index) };
+        (0..self.len).map(move |index| Constant::from_bits(self.ty, word(index)))
     }
 }
 
