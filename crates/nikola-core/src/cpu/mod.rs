@@ -7,6 +7,7 @@ mod isa;
 mod library;
 mod pool;
 mod runtime;
+mod sharing;
 
 pub use compiler::COMPILER_FLAGS;
 pub use isa::Isa;

@@ -2,6 +2,7 @@
 
 use super::library::Library;
 use super::pool::{Owner, Pool};
+use super::sharing::share_tasks;
 use crate::analysis::can_overwrite_parameter;
 use crate::backend::{Artifact, Executable, Threads};
 use crate::ir::{Check, Data, Failure, Function, SiteId, Type};
@@ -11,7 +12,6 @@ use nikola_lang::{Error, Result};
 use std::borrow::Cow;
 use std::ffi::{c_int, c_void};
 use std::ptr::{self, NonNull};
-use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 pub struct Program {
@@ -137,55 +137,31 @@ extern "C" fn threads(worker: &mut Worker) -> i64 {
     worker.call.program.threads.count() as i64
 }
 
-/// The tasks of a launch, which threads claim one at a time.
-struct Launch {
-    kernel: Kernel,
-    shared: *mut c_void,
-    tasks: i64,
-    next: AtomicI64,
-}
-
-// SAFETY: kernels only read `shared`, and each task writes its own part of each array.
-unsafe impl Sync for Launch {}
-
-impl Launch {
-    fn work(&self, worker: &mut Worker) {
-        while worker.call.error.get().is_none() {
-            let task = self.next.fetch_add(1, Ordering::Relaxed);
-            // SAFETY: the host plan made `shared` for this kernel, and each task is claimed once.
-            if task >= self.tasks || unsafe { (self.kernel)(worker, self.shared, task) } != 0 {
-                break;
-            }
-        }
-    }
-}
-
-/// The caller starts at once, and the others join as they wake.
 unsafe extern "C" fn launch(
     worker: &mut Worker,
     kernel: Kernel,
     shared: *mut c_void,
     tasks: i64,
 ) -> c_int {
-    let (call, launch) = (worker.call, &Launch { kernel, shared, tasks, next: AtomicI64::new(0) });
-    let threads = &call.program.threads;
-    let helpers = threads.count().min(tasks as usize) - 1;
-    match threads.pool().expect("the pool was started on loading") {
-        Some(pool) => pool.in_place_scope(|scope| share(scope, launch, worker, helpers)),
-        None => rayon::in_place_scope(|scope| share(scope, launch, worker, helpers)),
-    }
+    let (call, shared) = (worker.call, Frame(shared));
+    let run = |worker: &mut Worker, task: usize| {
+        // SAFETY: the host plan made the frame for this kernel, and each task is claimed once.
+        call.error.get().is_none() && unsafe { kernel(worker, shared.get(), task as i64) } == 0
+    };
+    share_tasks(&call.program.threads, tasks as usize, worker, || Worker::new(call, None), run);
     call.error.get().is_some().into()
 }
 
-fn share<'s, 'w: 's>(
-    scope: &rayon::Scope<'s>,
-    launch: &'s Launch,
-    worker: &mut Worker<'w>,
-    helpers: usize,
-) {
-    let call = worker.call;
-    (0..helpers).for_each(|_| scope.spawn(move |_| launch.work(&mut Worker::new(call, None))));
-    launch.work(worker);
+/// A kernel's variables.
+struct Frame(*mut c_void);
+
+// SAFETY: kernels only read their frame, and each task writes its own part of each array.
+unsafe impl Sync for Frame {}
+
+impl Frame {
+    fn get(&self) -> *mut c_void {
+        self.0
+    }
 }
 
 extern "C" fn allocate(worker: &mut Worker, count: i64, size: i64) -> Option<NonNull<Owner>> {
