@@ -215,6 +215,7 @@ fn fusion_loses_no_check<B: Target>(device: &Device<B>) {
     }
 }
 
+#[allow(clippy::unit_arg, reason = "the mark must be on the line of the assertion")]
 fn assertions_guard_what_runs<B: Target>(device: &Device<B>) {
     let at: [Mark; 4] = Default::default();
     let holds = |k: usize, x: Exp<B, i32>| at[k].mark(assert(x.ne(k as i32), "a \"bad\" 100%"));

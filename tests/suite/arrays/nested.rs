@@ -95,8 +95,9 @@ fn rows_give_arrays<B: Target>(device: &Device<B>) {
 }
 
 fn no_rows_still_have_a_width<B: Target>(device: &Device<B>) {
+    type OfRow<B> = fn(Vector<B, i64>) -> Vector<B, i64>;
     let program = |m: Matrix<B, i64>| {
-        let each: [fn(Vector<B, i64>) -> Vector<B, i64>; 5] = [
+        let each: [OfRow<B>; 5] = [
             |row| row.scan(0, |a, b| a + b),
             |row| row.sort(),
             |row| row.set(0, 1),

@@ -36,11 +36,11 @@ fn complex_numbers_are_elements<B: Target>(device: &Device<B>) {
         let sums = zs.scan(C::new(1.0, 2.0), |a, b| a + b);
         let upper = zs.filter(|z| z.im.gt(0.0)).sort_by_key(|z| z.re);
         let each = zs.map(|z| [z * w.conj() - 2.0, -z / w, z.ln(), (z / z.norm()).exp()]);
-        (sums, upper, each, zs.map(|z| z.norm_sqr()).sum(), (w * 1e30) / (w * 1e30))
+        (sums, upper, each, zs.map(|z| z.norm_sqr()).sum(), (w * 2e30) / (w * 1e30))
     };
     let (w, parts) = (C::new(3.0, -4.0), floats(200, 4));
     let zs: Vec<_> = parts.chunks(2).map(|z| C::new(z[0], z[1])).collect();
-    let (sums, upper, each, power, one) = device.compile(program).unwrap().call(&zs, w).unwrap();
+    let (sums, upper, each, power, two) = device.compile(program).unwrap().call(&zs, w).unwrap();
     let add = |a: C, b: C| C::new(a.re + b.re, a.im + b.im);
     assert_eq!(sums, prefixes(&zs, C::new(1.0, 2.0), add)[1..]);
     let mut wanted: Vec<_> = zs.iter().copied().filter(|z| z.im > 0.0).collect();
@@ -49,7 +49,7 @@ fn complex_numbers_are_elements<B: Target>(device: &Device<B>) {
     assert_eq!(power, expect::sum(zs.iter().map(|z| z.re * z.re + z.im * z.im)));
     let is_near =
         |z: C, re: f32, im: f32| (z.re - re).hypot(z.im - im) < 1e-6 * (1.0 + re.hypot(im));
-    assert!(is_near(one, 1.0, 0.0), "{one:?}");
+    assert!(is_near(two, 2.0, 0.0), "{two:?}");
     for (&C { re, im }, [product, quotient, ln, exp]) in zs.iter().zip(each) {
         let (x, y, norm) = (re * 3.0 - im * 4.0, re * 4.0 + im * 3.0, re.hypot(im));
         assert_eq!(product, C::new(x - 2.0, y));

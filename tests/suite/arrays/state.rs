@@ -86,11 +86,12 @@ fn update_never_reads_what_it_has_written<B: Target>(device: &Device<B>) {
 }
 
 fn update_moves_a_tuple_at_once<B: Target>(device: &Device<B>) {
+    type Step<B> = fn([Ints<B>; 2]) -> [Ints<B>; 2];
     type Plain = fn(Vec<i32>, Vec<i32>) -> [Vec<i32>; 2];
     fn plus(xs: &[i32], k: i32) -> Vec<i32> {
         xs.iter().map(|x| x + k).collect()
     }
-    let steps: [(fn([Ints<B>; 2]) -> [Ints<B>; 2], Plain); 6] = [
+    let steps: [(Step<B>, Plain); 6] = [
         (|[a, b]| [b, a], |a, b| [b, a]),
         (|[a, b]| [b + 1, a + 2], |a, b| [plus(&b, 1), plus(&a, 2)]),
         (|[a, _]| [a + 1, a], |a, _| [plus(&a, 1), a]),
