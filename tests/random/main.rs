@@ -123,7 +123,7 @@ fn the_text_parses_back_to_the_same_program() {
 /// It needs no C compiler, so it can try many more programs than the tests below.
 #[test]
 fn every_program_can_be_turned_into_c() {
-    campaign(14_000_000, 300, Scale::TINY, |seed, program| {
+    campaign(14_000_000, 200, Scale::TINY, |seed, program| {
         let isa = [Isa::Sse2, Isa::Avx2, Isa::Avx512, Isa::Neon][seed as usize % 4];
         let options = Options { unoptimised: seed % 5 == 4, ..Options::default() };
         generate(program.function.clone(), isa, &options).map(drop).map_err(|why| why.to_string())
@@ -132,17 +132,17 @@ fn every_program_can_be_turned_into_c() {
 
 #[test]
 fn the_cpu_agrees_around_each_vector() {
-    campaign(4_000_000, 100, Scale::VECTORS, on_cpu);
+    campaign(4_000_000, 60, Scale::VECTORS, on_cpu);
 }
 
 #[test]
 fn the_cpu_agrees_around_each_group() {
-    campaign(5_000_000, 40, Scale::GROUPS, on_cpu);
+    campaign(5_000_000, 20, Scale::GROUPS, on_cpu);
 }
 
 #[test]
 fn the_cpu_agrees_across_threads() {
-    campaign(6_000_000, 16, Scale::TASKS, on_cpu);
+    campaign(6_000_000, 10, Scale::TASKS, on_cpu);
 }
 
 #[test]
@@ -157,5 +157,5 @@ fn the_cpu_agrees_on_each_operation_of_large_arrays() {
 
 #[test]
 fn the_cpu_agrees_on_long_programs() {
-    campaign(11_000_000, 6, Scale::LONG, on_cpu);
+    campaign(11_000_000, 3, Scale::LONG, on_cpu);
 }

@@ -65,7 +65,7 @@ pub fn keys(maker: &mut Maker, like: Made, bound: Value) -> Traced<Value> {
         let key = match way {
             // Long runs of one key leave whole blocks with nothing for a bin.
             0 | 1 => index / run,
-            2 => index * index * 40503 >> 3,
+            2 => (index * index * 40503) >> 3,
             _ => element(&body.at(at, like.family), &[own, index], &[I64])?[0],
         };
         let key = if slip { key % (bound + 1) } else { key.rem_euclid(bound.max(1)) };
