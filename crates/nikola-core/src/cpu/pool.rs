@@ -27,6 +27,9 @@ pub struct Pool {
     large: Vec<NonNull<Owner>>,
 }
 
+// SAFETY: a pool owns its blocks, and only the worker that holds it touches them.
+unsafe impl Send for Pool {}
+
 fn layout(bytes: usize) -> Option<Layout> {
     Layout::from_size_align(bytes.checked_add(LINE)?, LINE).ok()
 }
@@ -51,11 +54,7 @@ impl Pool {
             let bytes = bytes.max(LINE).next_power_of_two();
             let idle = self.small.get_mut(bytes.ilog2() as usize).and_then(Vec::pop);
             idle.or_else(|| self.fresh(bytes))?
-        } else if let Some(fit) = self
-            .large
-            .iter()
-            .position(|&block| (bytes..=bytes.saturating_mul(2)).contains(&size(block)))
-        {
+        } else if let Some(fit) = self.smallest_idle(bytes) {
             self.large.swap_remove(fit)
         } else {
             self.blocks.retain(|block| !self.large.contains(block));
@@ -67,6 +66,13 @@ impl Pool {
         // SAFETY: the block is idle, so nothing else refers to it.
         unsafe { block.as_mut().references = 1 };
         Some(block)
+    }
+
+    /// The position of the smallest idle large block that holds `bytes`.
+    fn smallest_idle(&self, bytes: usize) -> Option<usize> {
+        (0..self.large.len())
+            .filter(|&k| size(self.large[k]) >= bytes)
+            .min_by_key(|&k| size(self.large[k]))
     }
 
     fn fresh(&mut self, bytes: usize) -> Option<NonNull<Owner>> {

@@ -2,7 +2,7 @@
 
 use super::library::Library;
 use super::pool::{Owner, Pool};
-use super::sharing::share_tasks;
+use super::sharing::{Claims, share_tasks};
 use crate::analysis::can_overwrite_parameter;
 use crate::backend::{Artifact, Executable, Threads};
 use crate::ir::{Check, Data, Failure, Function, SiteId, Type};
@@ -12,7 +12,7 @@ use nikola_lang::{Error, Result};
 use std::borrow::Cow;
 use std::ffi::{c_int, c_void};
 use std::ptr::{self, NonNull};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub struct Program {
     library: Library,
@@ -63,7 +63,7 @@ impl Executable for Program {
     ) -> Result<()> {
         let mut arguments = Cow::Borrowed(arguments);
         self.constants.iter().for_each(|data| arguments.to_mut().push(Argument::of_data(data)));
-        let call = Call { program: self, error: OnceLock::new() };
+        let call = Call { program: self, error: OnceLock::new(), pools: Mutex::default() };
         let mut worker = Worker::new(&call, Some(results));
         worker.mark = stopwatch.is_some().then_some(mark);
         worker.stopwatch = stopwatch;
@@ -83,6 +83,8 @@ struct Call<'a> {
     program: &'a Program,
     /// The first failure.
     error: OnceLock<Error>,
+    /// The helpers' memory, between one launch and the next.
+    pools: Mutex<Vec<Pool>>,
 }
 
 /// One thread's part in a call. It starts with the fields of `nk_worker`.
@@ -144,11 +146,20 @@ unsafe extern "C" fn launch(
     tasks: i64,
 ) -> c_int {
     let (call, shared) = (worker.call, Frame(shared));
-    let run = |worker: &mut Worker, task: usize| {
-        // SAFETY: the host plan made the frame for this kernel, and each task is claimed once.
-        call.error.get().is_none() && unsafe { kernel(worker, shared.get(), task as i64) } == 0
+    let run = |worker: &mut Worker, claims: Claims| {
+        for task in claims.take_while(|_| call.error.get().is_none()) {
+            // SAFETY: the host plan made the frame for this kernel, and each task is claimed once.
+            unsafe { kernel(worker, shared.get(), task as i64) };
+        }
     };
-    share_tasks(&call.program.threads, tasks as usize, worker, || Worker::new(call, None), run);
+    let pools = || call.pools.lock().expect("nothing panics under this lock");
+    let help = |claims: Claims| {
+        let mut helper = Worker::new(call, None);
+        helper.pool = pools().pop().unwrap_or_default();
+        run(&mut helper, claims);
+        pools().push(helper.pool);
+    };
+    share_tasks(&call.program.threads, tasks as usize, |claims| run(worker, claims), &help);
     call.error.get().is_some().into()
 }
 

@@ -2,6 +2,7 @@
 
 use crate::backend::Threads;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, RwLock};
 
 /// How long the caller spins for the last tasks. It is about what going to sleep would cost it.
 const SPINS: usize = 2000;
@@ -13,49 +14,74 @@ struct Share {
     end: usize,
 }
 
-/// Runs each task once, until `run` gives false. The caller starts at once with the state `own`, and
-/// helpers join as they wake, each with a `fresh` one.
+/// The tasks that one thread gets. It goes through its own share in order, which keeps the
+/// hardware's prefetcher running and its cache warm from one launch to the next. Then it takes from
+/// the others' shares.
+pub struct Claims<'a> {
+    shares: &'a [Share],
+    own: usize,
+    emptied: usize,
+}
+
+impl Iterator for Claims<'_> {
+    type Item = usize;
+
+    fn next(&mut self) -> Option<usize> {
+        while self.emptied < self.shares.len() {
+            let share = &self.shares[(self.own + self.emptied) % self.shares.len()];
+            match share.next.fetch_add(1, Relaxed) {
+                task if task < share.end => return Some(task),
+                _ => self.emptied += 1,
+            }
+        }
+        None
+    }
+}
+
+type Job<'a> = &'a (dyn Fn(usize) + Sync);
+
+/// Lends a job to helpers, which hold the lock for reading while they work. Dropping it waits for
+/// those, and turns away any that come later.
+struct Loan(Arc<RwLock<Option<Job<'static>>>>);
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        let spinning = (0..SPINS)
+            .find_map(|_| self.0.try_write().inspect_err(|_| std::hint::spin_loop()).ok());
+        *spinning
+            .unwrap_or_else(|| self.0.write().unwrap_or_else(|poisoned| poisoned.into_inner())) =
+            None;
+    }
+}
+
+/// Deals out each task once. The caller starts at once with `lead`, and others `help` as they wake.
 ///
-/// A thread goes through its own share in order, which keeps the hardware's prefetcher running and
-/// its cache warm from one launch to the next. Then it takes from the others' shares.
-pub fn share_tasks<S>(
+/// It does not wait for a helper that has not started, as one of rayon's scopes would: a pool that
+/// is busy with the user's own jobs only leaves more to the caller.
+pub fn share_tasks(
     threads: &Threads,
     tasks: usize,
-    own: &mut S,
-    fresh: impl Fn() -> S + Sync,
-    run: impl Fn(&mut S, usize) -> bool + Sync,
+    lead: impl FnOnce(Claims),
+    help: &(impl Fn(Claims) + Sync),
 ) {
     let count = threads.count().min(tasks);
     let share =
         |k| Share { next: AtomicUsize::new(tasks * k / count), end: tasks * (k + 1) / count };
-    let (shares, busy): (Vec<_>, _) =
-        ((0..count).map(share).collect(), AtomicUsize::new(count - 1));
-    let work = |state: &mut S, first: usize| {
-        shares[first..].iter().chain(&shares[..first]).all(|share| {
-            let claimed = std::iter::repeat_with(|| share.next.fetch_add(1, Relaxed));
-            claimed.take_while(|&task| task < share.end).all(|task| run(state, task))
-        })
-    };
-    let help = |first: usize| {
-        work(&mut fresh(), first);
-        busy.fetch_sub(1, Relaxed);
-    };
-    let lead = || {
-        work(own, 0);
-        (0..SPINS).take_while(|_| busy.load(Relaxed) > 0).for_each(|_| std::hint::spin_loop());
-    };
-    match threads.pool().expect("the pool was started on loading") {
-        Some(pool) => pool.in_place_scope(|scope| with_helpers(scope, count, &help, lead)),
-        None => rayon::in_place_scope(|scope| with_helpers(scope, count, &help, lead)),
+    let shares: Vec<_> = (0..count).map(share).collect();
+    let claims = |own| Claims { shares: &shares, own, emptied: 0 };
+    let job = |own| help(claims(own));
+    // SAFETY: the job is reached only through the loan, which is dropped before the job is.
+    let lent = unsafe { std::mem::transmute::<Job, Job<'static>>(&job) };
+    let loan = Loan(Arc::new(RwLock::new(Some(lent))));
+    let pool = threads.pool().expect("the pool was started on loading");
+    for own in 1..count {
+        let lent = loan.0.clone();
+        let helper =
+            move || lent.read().iter().flat_map(|job| job.as_ref()).for_each(|job| job(own));
+        match pool {
+            Some(pool) => pool.spawn(helper),
+            None => rayon::spawn(helper),
+        }
     }
-}
-
-fn with_helpers<'s>(
-    scope: &rayon::Scope<'s>,
-    count: usize,
-    help: &'s (impl Fn(usize) + Sync),
-    lead: impl FnOnce(),
-) {
-    (1..count).for_each(|first| scope.spawn(move |_| help(first)));
-    lead();
+    lead(claims(0));
 }

@@ -51,6 +51,12 @@ impl Lowerer<'_> {
         std::mem::replace(&mut self.block, outer)
     }
 
+    /// Arrays on the stack that `write` declares end with it, so a long body does not pile them up.
+    pub(super) fn scoped(&mut self, write: impl FnOnce(&mut Self)) {
+        let block = self.nested(write);
+        self.emit(Stmt::Scope(block));
+    }
+
     pub(super) fn when(&mut self, condition: impl Into<Expr>, yes: impl FnOnce(&mut Self)) {
         self.either(condition, yes, |_| {});
     }

@@ -173,13 +173,18 @@ impl Lowerer<'_> {
 
     fn gather_carefully(&mut self, op: &Op, array: &Array, at: &[Lanes]) -> Lanes {
         let (ty, whole) = (array.ty(), Group::full(self.group.lanes));
-        let gathered = self.local("gathered", ty, self.group.lanes);
-        let zero = Lanes::constant(Constant::from_int(ty, 0));
-        self.in_group(whole.clone(), |this| this.store_run(gathered, &0.into(), &zero));
-        self.for_each_lane(at, |this, at, lane| {
-            let element = this.load_one(op, array, &at);
-            this.store(gathered, lane, element.scalar());
+        let result = self.varying_variable(ty);
+        self.scoped(|this| {
+            let gathered = this.local("gathered", ty, this.group.lanes);
+            let zero = Lanes::constant(Constant::from_int(ty, 0));
+            this.in_group(whole.clone(), |this| this.store_run(gathered, &0.into(), &zero));
+            this.for_each_lane(at, |this, at, lane| {
+                let element = this.load_one(op, array, &at);
+                this.store(gathered, lane, element.scalar());
+            });
+            let lanes = this.in_group(whole, |this| this.load_run(ty, &gathered.into()));
+            this.set_lanes(&result, &lanes);
         });
-        self.in_group(whole, |this| this.load_run(ty, &gathered.into()))
+        result
     }
 }

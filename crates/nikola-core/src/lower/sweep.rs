@@ -31,14 +31,13 @@ pub struct Span {
 type Sinks = Vec<(Box<dyn SinkCode>, SinkLayout)>;
 
 impl Lowerer<'_> {
-    /// A block of its own holds each sweep, so that its tables leave the stack when it ends.
     pub(super) fn sweep(&mut self, op: &Op) -> Vec<Binding> {
         let results = self.variables_for(op.results());
-        let block = self.nested(|this| {
+        self.scoped(|this| {
             let made = this.timed(op, |this| this.with_scratch(|this| this.fill_sinks(op)));
             this.set_all(&results, &made);
         });
-        self.emit(Stmt::Scope(block));
+
         results
     }
 

@@ -35,6 +35,17 @@ impl Parts {
                 op.site,
                 &[offsets.at(0), total.clone(), total.clone()],
             );
+            // All are checked before any task starts, so that no two can write to one place.
+            code.for_range(0, sweep.count, |code, run| {
+                let (start, end) = (offsets.at(run), offsets.at(run + 1));
+                let is_wrong = end.lt(&start).or(total.lt(&end));
+                code.fail_if(
+                    is_wrong,
+                    &Check::Offsets,
+                    op.site,
+                    &[run.into(), start, end, total.clone()],
+                );
+            });
             (vec![total], Some(offsets))
         } else {
             ([sweep.extents.clone(), code.scalars(operands)].concat(), None)
@@ -57,14 +68,6 @@ impl SinkCode for Parts {
             Some(offsets) => {
                 let [start, end] = [position.into(), position + 1]
                     .map(|at: Expr| code.declare_index("offset", offsets.at(at)));
-                let total = &self.whole.extents[0];
-                let is_wrong = start.lt(0).or(end.lt(start)).or(total.lt(end));
-                code.fail_if(
-                    is_wrong,
-                    &Check::Offsets,
-                    site,
-                    &[position.into(), start.into(), end.into(), total.clone()],
-                );
                 (start.into(), vec![end - start], Check::Shapes)
             }
             None => {

@@ -3,11 +3,14 @@
 
 use crate::analysis::{LOAD_COST, op_cost, unchecked};
 use crate::ir::{
-    Def, Function, MAX_DEPTH, Op, OpId, OpKind, Ops, RegionId, ScalarOp, Sink, Type, ValueId,
+    Def, Function, MAX_DEPTH, Op, OpId, OpKind, Ops, RegionId, ScalarOp, Set, Sink, Type, ValueId,
 };
 
 /// The most that an element may cost to be computed again at each load.
 const CHEAP: u64 = 4;
+/// The most operations, beyond a few for each field, that such a load may turn into. Views cost
+/// nothing to run, so without this a long chain of them would be copied whole at each load.
+const SMALL: usize = 256;
 
 /// For each operation, whether it is a sweep to inline.
 pub fn sweeps_to_inline(function: &Function) -> Vec<bool> {
@@ -22,6 +25,7 @@ pub fn sweeps_to_inline(function: &Function) -> Vec<bool> {
         heights: vec![0; function.region_count()],
         loads: vec![Some(Ops::new()); function.op_count()],
         costs: vec![0; function.value_count()],
+        sizes: vec![0; function.op_count()],
         fates: vec![Fate::Stored; function.op_count()],
     };
     planner.survey(Function::BODY);
@@ -60,6 +64,8 @@ struct Planner<'f> {
     loads: Vec<Option<Ops>>,
     /// What each value in the body of a sweep costs, with its cheap producers inlined.
     costs: Vec<u64>,
+    /// How many operations the body of each repeated sweep has, with its own producers inlined.
+    sizes: Vec<usize>,
     fates: Vec<Fate<'f>>,
 }
 
@@ -100,10 +106,11 @@ impl<'f> Planner<'f> {
         let function = self.function;
         let body = function[sweep].regions[0];
         let yields = &function[body].yields;
-        if self.loads[sweep.index()].is_none()
-            || self.heights[body.index()] > 1
-            || function[body].ops.len() > 32 * yields.len()
-        {
+        if self.loads[sweep.index()].is_none() || self.heights[body.index()] > 1 {
+            return;
+        }
+        self.sizes[sweep.index()] = self.inlined_size(body);
+        if self.sizes[sweep.index()] > SMALL + 8 * yields.len() {
             return;
         }
         if self.price_region(body, body)
@@ -114,6 +121,21 @@ impl<'f> Planner<'f> {
                 self.costs[array.index()] = self.cost_within(body, value);
             }
         }
+    }
+
+    fn inlined_size(&self, body: RegionId) -> usize {
+        let (mut size, mut elements) = (0, Set::default());
+        self.function.walk(body, &mut |id, op| {
+            size += 1;
+            if op.kind == OpKind::Load
+                && let Def::Result(producer) = self.function.def(op.operands[0])
+                && self.fates[producer.index()] == Fate::Repeated
+                && elements.insert((producer, self.parents[id.index()], &op.operands[1..]))
+            {
+                size += self.sizes[producer.index()];
+            }
+        });
+        size
     }
 
     /// What `value` costs to compute again, where all that is outside `body` is at hand.

@@ -1,0 +1,74 @@
+//! Programs whose code, stack or waiting would grow without bound if the compiler were careless.
+
+use nikola::prelude::*;
+use std::sync::{Arc, Barrier};
+
+fn lines_of_ir<Sig>(compiled: &Compiled<Interp, Sig>) -> usize {
+    compiled.source().lines().count()
+}
+
+#[test]
+fn a_chain_of_shifted_pairs_fuses_to_linear_code() {
+    let shifted = |a: Vector<_, i32>, b: Vector<_, i32>| {
+        (0..40).fold(a.zip(b), |q, _| generate(q.len() - 1, |i| (q.at(i).0, q.at(i + 1).1)))
+    };
+    let compiled = Interp::new().unwrap().compile(shifted).unwrap();
+    let xs: Vec<i32> = (0..42).collect();
+    assert_eq!(compiled.call(&xs, &xs).unwrap(), [(0, 40), (1, 41)]);
+    assert!(lines_of_ir(&compiled) < 40 * 100, "{}", lines_of_ir(&compiled));
+}
+
+#[test]
+fn a_chain_of_views_that_are_each_read_fuses_to_linear_code() {
+    let lines = |links: i64| {
+        let suffix_sums = |a: Vector<_, i64>| {
+            let step = |(a, total): (Vector<_, i64>, Exp<_, i64>), _| {
+                (a.slice(1, a.len()), total + a.sum())
+            };
+            (0..links).fold((a, lit(0)), step).1
+        };
+        let compiled = Interp::new().unwrap().compile(suffix_sums).unwrap();
+        assert_eq!(compiled.call(&vec![1; links as usize]).unwrap(), links * (links + 1) / 2);
+        lines_of_ir(&compiled)
+    };
+    let (short, long) = (lines(150), lines(600));
+    assert!(long < 5 * short, "{short} lines grow to {long}");
+}
+
+#[test]
+fn many_gathers_need_no_deep_stack() {
+    let lookups = |xs: Vector<_, u8>, table: Vector<_, u8>| {
+        xs.map(|x| (0..700).fold(x, |x, k| table.at(x) ^ (k as u8)))
+    };
+    let compiled = Cpu::new().unwrap().compile(lookups).unwrap();
+    let table: Vec<u8> = (0..=255u8).map(|x| x.wrapping_mul(37)).collect();
+    let wanted = [3u8, 200].map(|x| (0..700).fold(x, |x, k| table[usize::from(x)] ^ (k as u8)));
+    let small = std::thread::Builder::new().stack_size(64 << 10);
+    let found = small.spawn(move || compiled.call(&[3, 200], &table)).unwrap().join().unwrap();
+    assert_eq!(found.unwrap(), wanted);
+}
+
+/// Copying at each turn would move four terabytes.
+#[test]
+fn the_length_of_the_old_array_does_not_make_set_copy() {
+    const N: usize = 1 << 20;
+    let chase = |xs: Vector<_, i32>| {
+        for_loop(xs.len(), xs, |i, old| {
+            let new = old.set(i, 1);
+            cond(new.at(0).gt(0), || new.set(old.len() - 1, 2), || new)
+        })
+    };
+    let found = Cpu::new().unwrap().compile(chase).unwrap().call(&vec![0; N]).unwrap();
+    assert_eq!(found, [vec![1; N - 1], vec![2]].concat());
+}
+
+#[test]
+fn a_call_does_not_wait_for_a_busy_pool() {
+    let gate = Arc::new(Barrier::new(rayon::current_num_threads() + 1));
+    let theirs = gate.clone();
+    rayon::spawn_broadcast(move |_| (0..2).for_each(|_| _ = theirs.wait()));
+    gate.wait();
+    let sum = Cpu::new().unwrap().compile(|n: Ix<_>| iota(n).sum()).unwrap();
+    assert_eq!(sum.call(1 << 24).unwrap(), (1 << 23) * ((1 << 24) - 1));
+    gate.wait();
+}
