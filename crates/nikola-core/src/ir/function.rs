@@ -77,7 +77,7 @@ pub struct Region {
 }
 
 /// The tables may hold entries that the body does not reach; analyses start from the body.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Function {
     values: Vec<(Type, Def)>,
     ops: Vec<Op>,
@@ -202,6 +202,7 @@ impl Function {
     }
 
     fn add_value(&mut self, ty: Type, def: Def) -> ValueId {
+        reserve(&mut self.values, 1);
         self.values.push((ty, def));
         ValueId::new(self.values.len() - 1)
     }
@@ -243,6 +244,7 @@ impl Function {
             self.add_value(ty, Def::Result(id));
         }
         let results = first..self.values.len() as u32;
+        reserve(&mut self.ops, 1);
         self.ops.push(Op {
             kind,
             operands: operands.into(),
@@ -298,6 +300,17 @@ impl Function {
                 replace(extent);
             }
         }
+    }
+}
+
+impl Clone for Function {
+    fn clone(&self) -> Self {
+        let mut copy = self.successor();
+        copy.values.extend_from_slice(&self.values);
+        copy.ops.extend_from_slice(&self.ops);
+        copy.regions.extend_from_slice(&self.regions);
+        copy.constants.clone_from(&self.constants);
+        copy
     }
 }
 

@@ -51,7 +51,7 @@ impl Notes {
         let threads = if is_launch { ", over threads when there is enough work" } else { "" };
         let lanes = match schedule {
             Schedule { lanes: 1, .. } => "one element at a time".into(),
-            Schedule { lanes, interleave } => {
+            Schedule { lanes, interleave, .. } => {
                 format!("vectors of {lanes} lanes, {} at a time", interleave.max(1))
             }
         };

@@ -12,6 +12,9 @@ pub struct Schedule {
     /// How many such vectors the fast copy interleaves, to hide the latency of each. With 0 there
     /// is no fast copy.
     pub interleave: usize,
+    /// Whether large results are written around the cache. Only a short body gains by that; a long one
+    /// leaves lines half written for so long that it loses.
+    pub may_stream: bool,
 }
 
 /// What a body is made of.
@@ -21,6 +24,7 @@ struct Census {
     /// How much work is done in lanes of 1, 2, 4 and 8 bytes.
     work_by_size: [u64; 4],
     has_loop: bool,
+    has_while: bool,
     /// How many times the most deeply nested operation is taken to run.
     deepest_weight: u64,
     has_gather: bool,
@@ -38,6 +42,7 @@ impl Census {
         for op in function[region].ops.iter().map(|&id| &function[id]) {
             let is_loop = matches!(op.kind, OpKind::For | OpKind::While);
             self.has_loop |= is_loop;
+            self.has_while |= op.kind == OpKind::While;
             self.deepest_weight = self.deepest_weight.max(weight);
             // What a stencil does outside its array runs only at the edges.
             let is_edge = op.kind == OpKind::If
@@ -80,7 +85,7 @@ impl Schedule {
             .as_constant(sweep.extents()[sweep.extents().len() - 1])
             .is_some_and(|extent| extent.is(1));
         if is_single || !is_flat(function, sweep) {
-            return Self { lanes: 1, interleave: 0 };
+            return Self { lanes: 1, interleave: 0, may_stream: false };
         }
         let mut census = Census::default();
         census.region(function, varies, sweep.regions[0], 1);
@@ -98,12 +103,15 @@ impl Schedule {
             401.. => 1,
             _ if census.has_gather || census.deepest_weight > 16 * 16 * 16 => 1,
             ..=8 if has_tree && !census.has_loop => 8,
+            // Each vector of a loop that lanes leave also needs registers for its mask and its results.
+            _ if census.has_while => 2,
             _ => 4,
         };
         // No value should need more vectors than the machine has registers.
         Self {
             lanes: width >> usual,
             interleave: wanted.min(16 >> (widest - usual)).min(128 / (width >> usual)),
+            may_stream: census.operations <= 24 && !census.has_loop,
         }
     }
 

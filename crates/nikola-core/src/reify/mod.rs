@@ -66,16 +66,21 @@ struct Rest<'a> {
     copied: Option<usize>,
 }
 
-/// One step of a continuation. Each receives a [`Term`].
+/// One step of a continuation. Each receives a [`Term`]. Nearly all are `let`s, and the arena keeps
+/// every one, so the rest are boxed to keep those small.
 enum Frame<'a> {
+    /// Puts `let … = op in` before the term.
+    Let(OpId),
+    Step(Box<Step<'a>>),
+}
+
+enum Step<'a> {
     /// Binds the results of `node`, and goes on with its scope.
     Bind { node: &'a Node, rest: Rest<'a> },
     /// Binds what a split conditional gives, and goes on with its scope.
     BindEnds { split: &'a Split, rest: Rest<'a> },
     /// Binds the results of `node`, and gives the ends of `split` from its node number `next` on.
     Fold { node: &'a Node, split: &'a Split, next: usize },
-    /// Puts `let … = op in` before the term.
-    Let(OpId),
     /// Makes the term the last of `regions`, and goes on with the next of `node`.
     Region { node: &'a Node, regions: SmallVec<[RegionId; 2]>, shared: Option<Shared<'a>> },
 }
@@ -109,27 +114,34 @@ impl<'a> Reifier<'a> {
         self.function
     }
 
+    fn then(&mut self, step: Step<'a>) {
+        self.control.then(Frame::Step(Box::new(step)));
+    }
+
     fn receive(&mut self, frame: &'a Frame<'a>, mut term: Term) -> Term {
-        match *frame {
-            Frame::Bind { node, rest } => {
+        let step = match frame {
+            Frame::Let(op) => {
+                term.lets.push(*op);
+                return term;
+            }
+            Frame::Step(step) => step,
+        };
+        match **step {
+            Step::Bind { node, rest } => {
                 self.bind(node.results.clone(), &term.values);
                 self.bind_nodes(rest)
             }
-            Frame::BindEnds { split, rest } => {
+            Step::BindEnds { split, rest } => {
                 self.bind(split.ends.iter().copied(), &term.values);
                 // The split had a `reset` of its own, so its `let` has yet to reach the scope's.
                 term.lets.iter().rev().for_each(|&op| self.let_at_reset(op));
                 self.bind_nodes(rest)
             }
-            Frame::Fold { node, split, next } => {
+            Step::Fold { node, split, next } => {
                 self.bind(node.results.clone(), &term.values);
                 self.fold(split, next)
             }
-            Frame::Let(op) => {
-                term.lets.push(op);
-                term
-            }
-            Frame::Region { node, ref regions, shared } => {
+            Step::Region { node, ref regions, shared } => {
                 self.fill(regions[regions.len() - 1], term);
                 self.next_region(node, regions.clone(), shared)
             }
@@ -182,12 +194,12 @@ impl<'a> Reifier<'a> {
         {
             let split = &*self.splits.alloc(split);
             split.nodes.iter().for_each(|id| self.was_copied[id.index()] = true);
-            self.control.then(Frame::BindEnds { split, rest });
+            self.then(Step::BindEnds { split, rest });
             self.control.reset();
-            self.control.then(Frame::Fold { node, split, next: 0 });
+            self.then(Step::Fold { node, split, next: 0 });
             return self.split(node, split.nodes.len());
         }
-        self.control.then(Frame::Bind { node, rest });
+        self.then(Step::Bind { node, rest });
         match rest.copied {
             // An `else if`: all that is left of this arm is the copy that it yields to.
             Some(size)
@@ -212,7 +224,7 @@ impl<'a> Reifier<'a> {
         };
         let extents = &operands[..node.kind.index_count(regions.len())];
         regions.push(self.add_region(&self.trace.scopes[scope.index()], extents));
-        self.control.then(Frame::Region { node, regions, shared });
+        self.then(Step::Region { node, regions, shared });
         match shared {
             Some((k, _)) => self.control.resume(k),
             None => self.control.reset(),
@@ -226,7 +238,7 @@ impl<'a> Reifier<'a> {
             return split.ends.iter().map(|&end| self.bound[end]).collect::<Values>().into();
         };
         let node = &self.trace.nodes[id.index()];
-        self.control.then(Frame::Fold { node, split, next: next + 1 });
+        self.then(Step::Fold { node, split, next: next + 1 });
         let operands = self.values(&node.operands);
         match self.function.fold(&node.kind, &operands) {
             Some(constant) => Values::from_slice(&[constant]).into(),

@@ -46,7 +46,10 @@ impl<'a, T> IntoIterator for &'a Few<T> {
 /// as much as filling them.
 pub fn reserve<T>(table: &mut Vec<T>, more: usize) {
     if table.capacity() - table.len() < more {
-        table.reserve(more);
-        advise_huge_pages(table.as_mut_ptr().cast(), table.capacity() * size_of::<T>());
+        // Room that is never used is never touched, so growing fourfold only saves copies.
+        let mut larger = Vec::<T>::with_capacity((table.len() + more).max(4 * table.len()));
+        advise_huge_pages(larger.as_mut_ptr().cast(), larger.capacity() * size_of::<T>());
+        larger.append(table);
+        *table = larger;
     }
 }

@@ -24,7 +24,7 @@ impl Store {
         let is_large = call("should_stream", &[], [sweep.count.into(), array.ty().size().into()]);
         let streams = sweep
             .tasks
-            .filter(|_| sweep.schedule.interleave > 0)
+            .filter(|_| sweep.schedule.may_stream)
             .map(|_| code.declare("streams", Kind::BOOL, is_large));
         Self { array, is_seen, streams }
     }
