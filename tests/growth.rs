@@ -72,3 +72,21 @@ fn a_call_does_not_wait_for_a_busy_pool() {
     assert_eq!(sum.call(1 << 24).unwrap(), (1 << 23) * ((1 << 24) - 1));
     gate.wait();
 }
+
+/// Every term is live until the sum, so each crosses from one C function to another.
+#[test]
+fn many_live_values_make_no_long_function() {
+    fn both_ways<T: Copy + std::ops::Add<Output = T> + std::ops::Mul<Output = T>>(x: T) -> T {
+        let terms: Vec<_> =
+            std::iter::successors(Some(x), |&term| Some(term * x + x)).take(2000).collect();
+        terms.into_iter().rev().reduce(|sum, term| sum * x + term).unwrap()
+    }
+    let program = |x: Exp<_, f32>, xs: Vector<_, f32>| (both_ways(x), xs.map(both_ways));
+    let compiled = Cpu::new().unwrap().compile(program).unwrap();
+    let xs: Vec<_> = (0..21).map(|k| k as f32 / 20.5).collect();
+    let wanted = (both_ways(0.999), xs.iter().copied().map(both_ways).collect());
+    assert_eq!(compiled.call(0.999, &xs).unwrap(), wanted);
+    let (_, functions) = compiled.source().split_once("struct part_0").unwrap();
+    let longest = functions.split("\n}").map(|function| function.lines().count()).max().unwrap();
+    assert!(longest < 2000, "{longest} lines");
+}

@@ -55,7 +55,7 @@ pub fn generate(mut function: Function, isa: Isa, options: &Options) -> Result<A
     passes::QUIET.apply(&mut function)?;
     let function = passes::expand(passes::optimise(function, options)?, options)?;
     let mut lowered = lower(&function, isa.width(), options.math)?;
-    let routines = outline(&mut lowered.main);
+    let routines = outline(&mut lowered.main, isa.width());
     let target = format!("{isa}, vectors of {} bytes, {:?} math", isa.width(), options.math);
     let flags = [COMPILER_FLAGS, isa.flags()].concat().join(" ");
     let source = format!(

@@ -6,6 +6,7 @@
 mod associativity;
 mod data;
 mod machine;
+mod sinks;
 mod sweep;
 mod tree;
 

@@ -8,6 +8,7 @@ mod expr;
 mod outline;
 mod print;
 mod prune;
+mod spill;
 
 pub use expr::{Expr, Kind, Var, call};
 pub use outline::{Routine, outline};
@@ -111,6 +112,15 @@ impl Stmt {
             }
             Self::Launch { tasks, .. } => visit(*tasks),
             Self::Call { inputs, tasks, .. } => inputs.iter().chain(tasks).copied().for_each(visit),
+        }
+    }
+
+    /// The variables that it changes, apart from those that its blocks do.
+    pub fn writes(&self) -> &[Var] {
+        match self {
+            Self::Assign(var, _) => std::slice::from_ref(var),
+            Self::Call { outputs, .. } => outputs,
+            _ => &[],
         }
     }
 

@@ -1,6 +1,7 @@
 //! Cuts a program into functions: one for each launch, and one for each stretch of a long block,
 //! since C compilers take quadratic time on long functions, and then crash.
 
+use super::spill::Spiller;
 use super::{Block, Expr, Stmt, Var};
 use crate::ir::{Map, Set};
 
@@ -19,8 +20,13 @@ pub struct Routine {
 }
 
 /// The routines that `main` now calls, each after those that it calls.
-pub fn outline(main: &mut Block) -> Vec<Routine> {
-    let mut outliner = Outliner { routines: Vec::new(), reads: Map::default() };
+pub fn outline(main: &mut Block, width: usize) -> Vec<Routine> {
+    let mut next_var = 0;
+    main.iter().for_each(|stmt| {
+        stmt.walk(&mut |stmt| next_var = next_var.max(stmt.declares().map_or(0, |var| var.id + 1)))
+    });
+    let spiller = Spiller { width, next_var, spilled: Set::default() };
+    let mut outliner = Outliner { routines: Vec::new(), reads: Map::default(), spiller };
     main.iter().for_each(|stmt| count_reads(stmt, &mut outliner.reads));
     outliner.block(main);
     outliner.routines
@@ -30,29 +36,22 @@ struct Outliner {
     routines: Vec<Routine>,
     /// How often each variable is mentioned in the code that has not moved out of reach.
     reads: Map<Var, usize>,
+    spiller: Spiller,
 }
 
 fn count_reads(stmt: &Stmt, counts: &mut Map<Var, usize>) {
     stmt.walk(&mut |stmt| {
         let mut count = |var| *counts.entry(var).or_default() += 1;
         stmt.reads(&mut count);
-        written(stmt).iter().copied().for_each(count);
+        stmt.writes().iter().copied().for_each(count);
     });
-}
-
-fn written(stmt: &Stmt) -> &[Var] {
-    match stmt {
-        Stmt::Assign(var, _) => std::slice::from_ref(var),
-        Stmt::Call { outputs, .. } => outputs,
-        _ => &[],
-    }
 }
 
 fn size(stmt: &Stmt) -> usize {
     1 + stmt.blocks().flatten().map(size).sum::<usize>()
 }
 
-/// Whether it stays within itself: an array on the stack, and a `break`, must keep their function.
+/// Whether no `break` in it leaves it.
 fn can_move(stmt: &Stmt) -> bool {
     let (mut own_loops, mut leaves) = (Set::default(), false);
     stmt.walk(&mut |inner| match inner {
@@ -60,7 +59,30 @@ fn can_move(stmt: &Stmt) -> bool {
         Stmt::Break(id, _) => leaves |= !own_loops.contains(id),
         _ => {}
     });
-    !leaves && !matches!(stmt, Stmt::Local(..))
+    !leaves
+}
+
+/// The pieces of a long block, in order, and whether each is to become a routine.
+fn cut(block: Block) -> Vec<(Block, bool)> {
+    let (locals, rest): (Block, Block) =
+        block.into_iter().partition(|stmt| matches!(stmt, Stmt::Local(..)));
+    let (mut pieces, mut length) = (vec![(locals, false), (Block::new(), false)], 0);
+    for stmt in rest {
+        if !can_move(&stmt) {
+            pieces.extend([(vec![stmt], false), (Block::new(), false)]);
+            length = 0;
+            continue;
+        }
+        if length >= STRETCH {
+            pieces.push((Block::new(), false));
+            length = 0;
+        }
+        length += size(&stmt);
+        let (piece, moves) = pieces.last_mut().expect("a piece is open");
+        piece.push(stmt);
+        *moves = length >= STRETCH / 10;
+    }
+    pieces
 }
 
 impl Outliner {
@@ -77,28 +99,28 @@ impl Outliner {
         if block.iter().map(size).sum::<usize>() <= STRETCH + STRETCH / 2 {
             return;
         }
-        let (mut stretch, mut length) = (Block::new(), 0);
-        for stmt in std::mem::take(block) {
-            if length >= STRETCH || !can_move(&stmt) && !matches!(stmt, Stmt::Local(..)) {
-                self.flush(std::mem::take(&mut stretch), std::mem::take(&mut length), block);
+        let mut pieces = cut(std::mem::take(block));
+        // The counts must follow what spilling adds.
+        let recount = |reads: &mut Map<Var, usize>,
+                       pieces: &[(Block, bool)],
+                       change: fn(usize, usize) -> usize| {
+            let mut counts = Map::default();
+            pieces
+                .iter()
+                .flat_map(|(piece, _)| piece)
+                .for_each(|stmt| count_reads(stmt, &mut counts));
+            for (var, count) in counts {
+                let total = reads.entry(var).or_default();
+                *total = change(*total, count);
             }
-            if can_move(&stmt) {
-                length += size(&stmt);
-                stretch.push(stmt);
-            } else {
-                block.push(stmt);
-            }
+        };
+        recount(&mut self.reads, &pieces, |total, count| total - count);
+        *block = self.spiller.spill(&mut pieces);
+        recount(&mut self.reads, &pieces, |total, count| total + count);
+        for (piece, moves) in pieces {
+            let name = format!("part_{}", self.routines.len());
+            block.extend(if moves { self.extract(name, piece, None) } else { piece });
         }
-        self.flush(stretch, length, block);
-    }
-
-    fn flush(&mut self, stretch: Block, length: usize, block: &mut Block) {
-        let name = format!("part_{}", self.routines.len());
-        block.extend(if length < STRETCH / 10 {
-            stretch
-        } else {
-            self.extract(name, stretch, None)
-        });
     }
 
     /// Makes a routine of `body`, and gives the statements that take its place.
@@ -110,7 +132,7 @@ impl Outliner {
             count_reads(stmt, &mut inside);
             stmt.walk(&mut |stmt| {
                 declared.extend(stmt.declares());
-                changed.extend(written(stmt));
+                changed.extend(stmt.writes());
             });
         }
         let mut inputs: Vec<Var> =
@@ -125,6 +147,7 @@ impl Outliner {
         for stmt in &mut body {
             if let Stmt::Declare(var, _) = *stmt
                 && self.reads.get(&var) > inside.get(&var)
+                && !self.spiller.spilled.contains(&var)
             {
                 replacement.push(Stmt::Declare(var, Expr::zero(var.kind)));
                 outputs.push(var);

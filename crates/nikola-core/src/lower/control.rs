@@ -4,7 +4,7 @@ use super::arrays::Array;
 use super::lanes::{Form, Group, Lanes};
 use super::{Binding, Lowerer};
 use crate::analysis::{is_speculable, region_cost};
-use crate::ir::{Constant, Op, OpKind, RegionId, ScalarOp, ScalarType, ValueId};
+use crate::ir::{Constant, Op, OpKind, RegionId, ScalarOp, ScalarType, Set, ValueId};
 use crate::kernel::{Expr, Kind, LoopId, Var, call};
 
 /// An arm that costs no more than this is computed in all lanes, without testing whether any needs it.
@@ -79,7 +79,7 @@ impl Lowerer<'_> {
                 _ => unreachable!("the verifier matched these types"),
             }
         }
-        let targets: crate::ir::Set<Var> = moves.iter().map(|&(target, _)| target).collect();
+        let targets: Set<Var> = moves.iter().map(|&(target, _)| target).collect();
         for (target, source) in &mut moves {
             let mut reads_a_target = false;
             source.reads(&mut |var| reads_a_target |= targets.contains(&var));

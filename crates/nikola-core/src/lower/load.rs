@@ -2,7 +2,8 @@
 
 use super::Lowerer;
 use super::arrays::Array;
-use super::lanes::{Group, Lanes, in_memory};
+use super::lanes::{Group, Lanes};
+use super::runs::in_memory;
 use crate::analysis::index_is_proven;
 use crate::ir::{Check, Constant, Def, Op, ScalarOp, ScalarType, ValueId};
 use crate::kernel::{Expr, Kind, call};

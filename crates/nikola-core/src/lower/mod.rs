@@ -18,6 +18,7 @@ mod explain;
 mod lanes;
 mod load;
 mod results;
+mod runs;
 mod schedule;
 mod sinks;
 mod sweep;

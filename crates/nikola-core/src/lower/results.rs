@@ -4,8 +4,8 @@ use super::arrays::{Array, Destination};
 use super::lanes::Lanes;
 use super::{Binding, Lowerer};
 use crate::ir::{
-    Data, Def, Function, Map, OpKind, RegionId, ScalarType, Set, Sink, SiteId, Type, ValueId,
-    Values,
+    Data, Def, Function, Map, OpKind, RegionId, ScalarType, Set, Sink, SinkLayout, SiteId, Type,
+    ValueId, Values,
 };
 use crate::kernel::{Expr, Kind, Stmt, call};
 use std::sync::Arc;
@@ -38,7 +38,7 @@ pub fn give_arrays_their_own_writers(function: &Function) -> (Function, Map<Valu
 fn can_write_anywhere(function: &Function, region: RegionId, array: ValueId) -> bool {
     let Def::Result(id) = function.def(array) else { return false };
     let op = &function[id];
-    let is_new = |layout: crate::ir::SinkLayout| {
+    let is_new = |layout: SinkLayout| {
         layout.results.contains(&op.result_number(array)) && !layout.sink.updates()
     };
     (matches!(op.kind, OpKind::Sort { .. }) || op.sinks().any(is_new))
