@@ -53,6 +53,11 @@ impl Isa {
         }
     }
 
+    /// Whether `mul_add` is known to be one instruction.
+    pub fn has_fma(self) -> bool {
+        matches!(self, Self::Avx2 | Self::Avx512 | Self::Neon)
+    }
+
     /// Bytes in a vector.
     pub fn width(self) -> usize {
         match self {

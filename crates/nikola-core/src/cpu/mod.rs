@@ -12,7 +12,7 @@ mod sharing;
 pub use compiler::COMPILER_FLAGS;
 pub use isa::Isa;
 
-use crate::backend::{Artifact, Backend, Executable, Options};
+use crate::backend::{Artifact, Backend, Executable, Math, Options};
 use crate::ir::Function;
 use crate::kernel::{outline, print};
 use crate::lower::lower;
@@ -53,7 +53,10 @@ impl CpuBackend {
 /// Everything but the machine code. The source stands alone, and defines `nk_main`.
 pub fn generate(mut function: Function, isa: Isa, options: &Options) -> Result<Artifact> {
     passes::QUIET.apply(&mut function)?;
-    let function = passes::expand(passes::optimise(function, options)?, options)?;
+    // Fusing multiplies into adds would turn two instructions into a call.
+    let for_passes =
+        Options { math: if isa.has_fma() { options.math } else { Math::Exact }, ..options.clone() };
+    let function = passes::expand(passes::optimise(function, &for_passes)?, &for_passes)?;
     let mut lowered = lower(&function, isa.width(), options.math)?;
     let routines = outline(&mut lowered.main, isa.width());
     let target = format!("{isa}, vectors of {} bytes, {:?} math", isa.width(), options.math);
