@@ -7,10 +7,22 @@ use crate::data::Data;
 use crate::job::Job;
 use nikola::{Cpu, Device};
 
+pub mod american;
 pub mod black_scholes;
+pub mod blur;
 pub mod dot;
+pub mod filter;
+pub mod heat;
+pub mod histogram;
+pub mod kmeans;
 pub mod mandelbrot;
+pub mod matmul;
+pub mod nbody;
 pub mod saxpy;
+pub mod scan;
+pub mod softmax;
+pub mod sort;
+pub mod spmv;
 
 pub(crate) struct Workload {
     pub name: &'static str,
@@ -24,7 +36,24 @@ macro_rules! workloads {
     };
 }
 
-pub(crate) const ALL: &[Workload] = workloads![saxpy, dot, black_scholes, mandelbrot];
+pub(crate) const ALL: &[Workload] = workloads![
+    saxpy,
+    dot,
+    black_scholes,
+    mandelbrot,
+    american,
+    nbody,
+    blur,
+    heat,
+    scan,
+    filter,
+    histogram,
+    softmax,
+    kmeans,
+    spmv,
+    matmul,
+    sort
+];
 
 /// The elements in one of rayon's tasks: enough to hide the task's cost.
 const CHUNK: usize = 1 << 16;

@@ -47,8 +47,13 @@ fn count_reads(stmt: &Stmt, counts: &mut Map<Var, usize>) {
     });
 }
 
+/// An array on the stack counts by its bytes. gcc may give each its own place, whatever their
+/// scopes, so only cutting the function bounds its frame.
 fn size(stmt: &Stmt) -> usize {
-    1 + stmt.blocks().flatten().map(size).sum::<usize>()
+    match stmt {
+        Stmt::Local(var, length) => 1 + length * var.kind.scalar().size() / 16,
+        _ => 1 + stmt.blocks().flatten().map(size).sum::<usize>(),
+    }
 }
 
 /// Whether no `break` in it leaves it.

@@ -1,0 +1,27 @@
+//! Counting bytes.
+
+use super::prelude::*;
+
+/// How often each byte occurs.
+pub fn program(x: Vector<u8>) -> Vector<i32> {
+    x.histogram(256).cast()
+}
+
+pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+    let (x, counts) = (data.vector(c"x"), data.output([256]));
+    staged(cpu, program, move |count| count.call_into(x, &mut *counts).map(drop))
+}
+
+pub(super) fn rayon(data: &Data) -> Box<dyn Job> {
+    let (x, counts) = (data.vector::<u8>(c"x"), data.output([256]));
+    plain(move || {
+        let tables = x.par_chunks(CHUNK).map(|chunk| {
+            let mut table = [0i32; 256];
+            chunk.iter().for_each(|&x| table[usize::from(x)] += 1);
+            table
+        });
+        counts.copy_from_slice(
+            &tables.reduce(|| [0; 256], |a, b| std::array::from_fn(|k| a[k] + b[k])),
+        );
+    })
+}

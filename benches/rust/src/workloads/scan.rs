@@ -1,0 +1,31 @@
+//! Running sums.
+
+use super::prelude::*;
+
+/// The sum of each prefix.
+pub fn program(x: Vector<i32>) -> Vector<i32> {
+    x.scan(0, |a, b| a + b)
+}
+
+pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+    let x = data.vector(c"x");
+    let sums = data.output([x.len()]);
+    staged(cpu, program, move |scan| scan.call_into(x, &mut *sums).map(drop))
+}
+
+pub(super) fn rayon(data: &Data) -> Box<dyn Job> {
+    let x = data.vector::<i32>(c"x");
+    let sums = data.output([x.len()]);
+    plain(move || {
+        let mut starts: Vec<i32> = x.par_chunks(CHUNK).map(|chunk| chunk.iter().sum()).collect();
+        starts.iter_mut().fold(0, |start, total| start + std::mem::replace(total, start));
+        (sums.par_chunks_mut(CHUNK), x.par_chunks(CHUNK), starts).into_par_iter().for_each(
+            |(sums, x, mut running)| {
+                for (sum, x) in sums.iter_mut().zip(x) {
+                    running += x;
+                    *sum = running;
+                }
+            },
+        );
+    })
+}

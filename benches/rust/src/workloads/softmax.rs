@@ -1,0 +1,32 @@
+//! The softmax of each row.
+
+use super::prelude::*;
+
+/// Each row's exponentials, over their sum.
+pub fn program(x: Matrix<f32>) -> Matrix<f32> {
+    x.rows().map(|row| {
+        let e = (row - row.reduce_max()).exp();
+        e * e.sum().recip()
+    })
+}
+
+pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+    let x = data.array(c"x");
+    let p = data.output(x.1);
+    staged(cpu, program, move |softmax| softmax.call_into(x, (&mut *p, x.1)).map(drop))
+}
+
+pub(super) fn rayon(data: &Data) -> Box<dyn Job> {
+    let (x, shape) = data.array::<f32, 2>(c"x");
+    let p = data.output::<f32, 2>(shape);
+    plain(move || {
+        p.par_chunks_mut(shape[1]).zip(x.par_chunks(shape[1])).for_each(|(out, row)| {
+            let (top, mut total) = (row.iter().copied().fold(f32::MIN, f32::max), 0.0);
+            for (out, x) in out.iter_mut().zip(row) {
+                *out = (x - top).exp();
+                total += *out;
+            }
+            out.iter_mut().for_each(|out| *out *= total.recip());
+        });
+    })
+}

@@ -1,0 +1,23 @@
+//! Sorting keys.
+
+use super::prelude::*;
+
+/// The keys in ascending order.
+pub fn program(keys: Vector<u32>) -> Vector<u32> {
+    keys.sort()
+}
+
+pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+    let keys = data.vector(c"keys");
+    let sorted = data.output([keys.len()]);
+    staged(cpu, program, move |sort| sort.call_into(keys, &mut *sorted).map(drop))
+}
+
+pub(super) fn rayon(data: &Data) -> Box<dyn Job> {
+    let keys = data.vector::<u32>(c"keys");
+    let sorted = data.output([keys.len()]);
+    plain(move || {
+        sorted.copy_from_slice(keys);
+        sorted.par_sort_unstable();
+    })
+}
