@@ -162,6 +162,8 @@ impl Outliner {
             self.reads.entry(var).and_modify(|total| *total -= count);
         }
         let (task, tasks) = launch.unzip();
+        // The call reads the number of tasks in place of the launch.
+        tasks.inspect(|&tasks| _ = self.reads.entry(tasks).and_modify(|total| *total -= 1));
         let call = Stmt::Call {
             routine: self.routines.len(),
             inputs: inputs.clone(),

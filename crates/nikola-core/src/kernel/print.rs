@@ -158,6 +158,10 @@ impl Printer<'_> {
 
     fn call(&mut self, name: &str, inputs: &[Var], outputs: &[Var], tasks: Option<Var>) {
         self.line(format_args!("struct {name} {name}_frame;"));
+        if !outputs.is_empty() {
+            // The routine sets them all, but compilers warn as if it might not.
+            self.line(format_args!("__builtin_memset(&{name}_frame, 0, sizeof {name}_frame);"));
+        }
         inputs.iter().for_each(|var| self.line(format_args!("{name}_frame.{var} = {var};")));
         match tasks {
             Some(tasks) => self
