@@ -81,30 +81,30 @@ NK_INLINE u8 nk_any(vi8 mask) {
 }
 
 #ifdef NK_SQRT_f32
-#define NK_SQRT(F) return NK_SQRT_##F(a)
+#define NK_SQRT(F, scalar) return NK_SQRT_##F(a)
 #else
-#define NK_SQRT(F) NK_EACH_LANE(F, nk_sqrt_##F(a[k]))
+#define NK_SQRT(F, scalar) NK_EACH_LANE(F, scalar(a[k]))
 #endif
 
 #ifdef NK_FMA_f32
-#define NK_FMA(F) return NK_FMA_##F(a, b, c)
+#define NK_FMA(F, scalar) return NK_FMA_##F(a, b, c)
 #else
-#define NK_FMA(F) NK_EACH_LANE(F, nk_mul_add_##F(a[k], b[k], c[k]))
+#define NK_FMA(F, scalar) NK_EACH_LANE(F, scalar(a[k], b[k], c[k]))
 #endif
 
 // The modes are those of x86's `roundps`.
 #ifdef NK_ROUND_f32
-#define NK_ROUND(F, name, mode) return NK_ROUND_##F(a, mode)
+#define NK_ROUND(F, scalar, mode) return NK_ROUND_##F(a, mode)
 #else
-#define NK_ROUND(F, name, mode) NK_EACH_LANE(F, nk_##name##_##F(a[k]))
+#define NK_ROUND(F, scalar, mode) NK_EACH_LANE(F, scalar(a[k]))
 #endif
 
 #ifdef NK_LESSER_f32
-#define NK_LESSER(F) NK_LESSER_##F(a, b)
-#define NK_GREATER(F) NK_GREATER_##F(a, b)
+#define NK_LESSER(F, M) NK_LESSER_##F(a, b)
+#define NK_GREATER(F, M) NK_GREATER_##F(a, b)
 #else
-#define NK_LESSER(F) nk_select_v##F(nk_lt_v##F(a, b), a, b)
-#define NK_GREATER(F) nk_select_v##F(nk_lt_v##F(b, a), a, b)
+#define NK_LESSER(F, M) (v##F) NK_SELECT(M, (v##M)(a < b), a, b)
+#define NK_GREATER(F, M) (v##F) NK_SELECT(M, (v##M)(b < a), a, b)
 #endif
 
 // `lesser` is `a < b ? a : b`. `min` mends that where `b` is NaN, and where both are zeros.
@@ -112,18 +112,18 @@ NK_INLINE u8 nk_any(vi8 mask) {
   NK_ANY_VECTOR(F, M)                                                                            \
   NK_INLINE v##F nk_neg_v##F(v##F a) { return -a; }                                              \
   NK_INLINE v##F nk_abs_v##F(v##F a) { return (v##F)((v##M)a & MAGNITUDE); }                     \
-  NK_INLINE v##F nk_sqrt_v##F(v##F a) { NK_SQRT(F); }                                            \
-  NK_INLINE v##F nk_round_ties_even_v##F(v##F a) { NK_ROUND(F, round_ties_even, 8); }            \
-  NK_INLINE v##F nk_floor_v##F(v##F a) { NK_ROUND(F, floor, 9); }                                \
-  NK_INLINE v##F nk_ceil_v##F(v##F a) { NK_ROUND(F, ceil, 10); }                                 \
-  NK_INLINE v##F nk_trunc_v##F(v##F a) { NK_ROUND(F, trunc, 11); }                               \
+  NK_INLINE v##F nk_sqrt_v##F(v##F a) { NK_SQRT(F, nk_sqrt_##F); }                               \
+  NK_INLINE v##F nk_round_ties_even_v##F(v##F a) { NK_ROUND(F, nk_round_ties_even_##F, 8); }     \
+  NK_INLINE v##F nk_floor_v##F(v##F a) { NK_ROUND(F, nk_floor_##F, 9); }                         \
+  NK_INLINE v##F nk_ceil_v##F(v##F a) { NK_ROUND(F, nk_ceil_##F, 10); }                          \
+  NK_INLINE v##F nk_trunc_v##F(v##F a) { NK_ROUND(F, nk_trunc_##F, 11); }                        \
   NK_INLINE v##F nk_rem_v##F(v##F a, v##F b) { NK_EACH_LANE(F, nk_rem_##F(a[k], b[k])); }        \
-  NK_INLINE v##F nk_mul_add_v##F(v##F a, v##F b, v##F c) { NK_FMA(F); }                          \
+  NK_INLINE v##F nk_mul_add_v##F(v##F a, v##F b, v##F c) { NK_FMA(F, nk_mul_add_##F); }          \
   NK_INLINE v##F nk_canonical_nan_v##F(v##F a) {                                                 \
     return nk_select_v##F(nk_ne_v##F(a, a), nk_splat_v##F((F)__builtin_nan("")), a);             \
   }                                                                                              \
-  NK_INLINE v##F nk_lesser_v##F(v##F a, v##F b) { return NK_LESSER(F); }                         \
-  NK_INLINE v##F nk_greater_v##F(v##F a, v##F b) { return NK_GREATER(F); }                       \
+  NK_INLINE v##F nk_lesser_v##F(v##F a, v##F b) { return NK_LESSER(F, M); }                      \
+  NK_INLINE v##F nk_greater_v##F(v##F a, v##F b) { return NK_GREATER(F, M); }                    \
   NK_INLINE v##F nk_min_v##F(v##F a, v##F b) {                                                   \
     v##F least = nk_select_v##F(nk_ne_v##F(b, b), a, nk_lesser_v##F(a, b));                      \
     return (v##F)((v##M)least | (nk_eq_v##F(a, b) & (v##M)a));                                   \
