@@ -108,6 +108,8 @@ pub struct Artifact {
     pub checks: Vec<(Check, SiteId)>,
     /// The constant arrays, which `code` takes after the function's own arguments.
     pub constants: Vec<Arc<Data>>,
+    /// Whether each result is written only once the operations before its own have ended.
+    pub keeps_program_order: bool,
 }
 
 pub trait Backend: Send + Sync {

@@ -43,7 +43,7 @@ pub fn implies_equal(
     false
 }
 
-fn is_extent_of(function: &Function, value: ValueId, array: ValueId, axis: usize) -> bool {
+pub fn is_extent_of(function: &Function, value: ValueId, array: ValueId, axis: usize) -> bool {
     let reads_it = |op: &Op| op.kind == OpKind::Extent(axis) && op.operands[0] == array;
     function.producer(value).is_some_and(reads_it)
         || function.known_extent(array, axis) == Some(value)
@@ -60,5 +60,14 @@ pub fn index_is_proven(function: &Function, load: &Op, axis: usize) -> bool {
         },
         _ => return false,
     };
-    implies_equal(function, bound, |value| is_extent_of(function, value, array, axis))
+    // A loop whose count is negative has no index at all.
+    let at_least = function.known_extent(array, axis).and_then(|extent| {
+        match function.scalar_producer(extent)? {
+            (ScalarOp::Max, &[count, _]) => Some(count),
+            _ => None,
+        }
+    });
+    implies_equal(function, bound, |value| {
+        is_extent_of(function, value, array, axis) || at_least == Some(value)
+    })
 }

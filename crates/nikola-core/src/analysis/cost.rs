@@ -30,15 +30,3 @@ pub fn region_cost(function: &Function, region: RegionId) -> u64 {
     let costs = function[region].ops.iter().map(|&op| op_cost(function, &function[op]));
     costs.fold(0, u64::saturating_add)
 }
-
-/// Whether all the work inside `sweep` is on scalars: no inner sweep, and no array as a result.
-pub fn is_flat(function: &Function, sweep: &Op) -> bool {
-    let mut flat = true;
-    for &region in &sweep.regions {
-        flat &= function[region].yields.iter().all(|&value| !function.ty(value).is_array());
-        function.walk(region, &mut |_, op| {
-            flat &= !op.is_sweep() && op.results().all(|result| !function.ty(result).is_array());
-        });
-    }
-    flat
-}

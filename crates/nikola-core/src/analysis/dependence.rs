@@ -1,7 +1,7 @@
 //! Which values feed which. Read forwards it tells what varies and what a failure can reach;
 //! read backwards it tells what is live.
 
-use crate::ir::{Function, Op, OpKind, SinkLayout, ValueId};
+use crate::ir::{Function, Map, Op, OpId, OpKind, RegionId, Set, SinkLayout, ValueId};
 
 pub struct Dependence {
     /// From a value to one that it feeds.
@@ -130,4 +130,46 @@ impl Dependence {
         }
         reached
     }
+}
+
+/// `seeds`, and the values in `regions` that they feed. An array does not feed its extents.
+pub fn fed_within(
+    function: &Function,
+    regions: &[RegionId],
+    seeds: impl IntoIterator<Item = ValueId>,
+) -> Set<ValueId> {
+    let mut graph = Dependence { edges: Vec::new(), value_count: 0 };
+    for &region in regions {
+        function.walk(region, &mut |_, op| {
+            if !matches!(op.kind, OpKind::Extent(_)) {
+                graph.add(function, op)
+            }
+        });
+    }
+    let mut targets = Map::<ValueId, Vec<ValueId>>::default();
+    graph
+        .edges
+        .iter()
+        .for_each(|&(source, target)| targets.entry(source).or_default().push(target));
+    let (mut fed, mut pending) = (Set::default(), Vec::from_iter(seeds));
+    while let Some(value) = pending.pop() {
+        fed.insert(value);
+        pending.extend(targets.remove(&value).unwrap_or_default());
+    }
+    fed
+}
+
+/// The operations of `region` that use nothing which comes from `seeds`, and then the others.
+pub fn ops_fed_by(
+    function: &Function,
+    region: RegionId,
+    seeds: &[ValueId],
+) -> (Vec<OpId>, Vec<OpId>) {
+    let mut fed: Set<ValueId> = seeds.iter().copied().collect();
+    function[region].ops.iter().partition(|&&id| {
+        let mut is_fed = false;
+        function.walk_uses(&function[id], &mut |used| is_fed |= fed.contains(&used));
+        fed.extend(function[id].results().filter(|_| is_fed));
+        !is_fed
+    })
 }

@@ -4,13 +4,24 @@ mod bounds;
 mod cost;
 mod dependence;
 mod in_place;
+mod interior;
 mod lifetimes;
+mod product;
+mod reach;
+mod shape;
 
-pub use bounds::{implies_equal, index_is_proven, unchecked};
-pub use cost::{GUESSED_TURNS, LOAD_COST, is_flat, op_cost, region_cost};
-pub use dependence::Dependence;
+pub use bounds::{implies_equal, index_is_proven, is_extent_of, unchecked};
+pub use cost::{GUESSED_TURNS, LOAD_COST, op_cost, region_cost};
+pub use dependence::{Dependence, fed_within, ops_fed_by};
 pub use in_place::can_overwrite_parameter;
+pub use interior::{Bound, Fact, Interior, Limit, Loop};
 pub use lifetimes::Lifetimes;
+pub use product::{Product, is_product, needed, products};
+pub use reach::reach;
+pub use shape::{
+    is_flat, is_flat_region, is_pointwise, is_straight, keeps_first_best, segment_of,
+    segment_offsets,
+};
 
 use crate::ir::{Function, Op, OpKind};
 

@@ -90,8 +90,7 @@ impl Compiler {
             let mut command = Command::new(&self.path);
             command.args(COMPILER_FLAGS).args(isa.flags()).args(["-pipe", "-shared", "-o"]);
             command.arg(&output).arg(&input).arg(library_flag(source, isa));
-if let Ok(f)=env::var("XFLAGS"){command.args(f.split(' '));}
-let answer = run(command.env("TMPDIR", folder))?;
+            let answer = run(command.env("TMPDIR", folder))?;
             Ok(if answer.status.success() { Ok(fs::read(output)?) } else { Err(answer) })
         });
         let name = self.path.display();

@@ -16,6 +16,7 @@ pub const HEADERS: &[&str] = &[
     include_str!("include/machine.h"),
     include_str!("include/vector.h"),
     include_str!("include/memory.h"),
+    include_str!("include/pack.h"),
     include_str!("include/sort.h"),
 ];
 
@@ -55,7 +56,9 @@ fn arguments(text: &str) -> (Vec<String>, &str) {
 }
 
 fn defines_function(line: &str) -> bool {
-    ["NK_INLINE ", "static "].iter().any(|start| line.trim_start().starts_with(start))
+    ["NK_INLINE ", "NK_ROUTINE ", "static "]
+        .iter()
+        .any(|start| line.trim_start().starts_with(start))
 }
 
 impl Template {
@@ -103,16 +106,13 @@ impl Parser {
             self.parse(&template.expand(&arguments(code).0));
         } else {
             let name = match defines_function(code) {
-                true => names(code).find(|name| name.starts_with("nk_") && !is_type(name)),
+                true => names(code)
+                    .find(|name| name.starts_with("nk_") && code.contains(&format!("{name}("))),
                 false => is_macro.then_some(&*first_name),
             };
             self.items.push(Item { name: name.map(String::from), text });
         }
     }
-}
-
-fn is_type(name: &str) -> bool {
-    name == "nk_owner"
 }
 
 /// The headers, less the definitions that `program` does not reach.

@@ -38,7 +38,11 @@ impl Program {
             checks: artifact.checks.clone(),
             function: function.clone(),
             constants: artifact.constants.clone(),
-            overwrites: OnceLock::new(),
+            overwrites: if artifact.keeps_program_order {
+                OnceLock::new()
+            } else {
+                vec![false; function.body().yields.len()].into()
+            },
             results,
             threads,
         }

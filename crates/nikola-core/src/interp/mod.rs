@@ -38,6 +38,7 @@ impl Backend for Interpreter {
             code: Vec::new(),
             checks: Vec::new(),
             constants: Vec::new(),
+            keeps_program_order: true,
         })
     }
 

@@ -39,10 +39,28 @@ enum State {
     },
     Scatter,
     Bins(Bins),
+    /// `rows` has how many each array has, and `place` is where the current row goes.
+    RowBins {
+        bins: Bins,
+        rows: Vec<i64>,
+        width: usize,
+        place: usize,
+    },
 }
 
 fn set_element(columns: &mut [Elements], index: usize, element: &[Datum]) {
     columns.iter_mut().zip(element).for_each(|(column, field)| column.set(index, field.scalar()));
+}
+
+fn lengths(columns: &[Elements]) -> impl Iterator<Item = i64> {
+    columns.iter().map(|column| column.len as i64)
+}
+
+fn shaped(elements: Elements, shape: impl IntoIterator<Item = i64>) -> Datum {
+    Datum::Array(Rc::new(Array {
+        extents: shape.into_iter().map(Ok).collect(),
+        elements: Ok(Rc::new(elements)),
+    }))
 }
 
 impl Machine<'_> {
@@ -88,6 +106,25 @@ impl Machine<'_> {
             }
             Sink::Compact { .. } => (Vec::new(), State::Compact { kept: Vec::new() }),
             Sink::Scatter { .. } => (self.own_copies(id, operands)?, State::Scatter),
+            Sink::Bins { .. } if shape.len() == 2 => {
+                let mut rows = Vec::new();
+                for &array in operands {
+                    let found = self.get(array).array()?.shape()?;
+                    if found[1] != shape[1] {
+                        return Err(self.fail(
+                            Check::Shapes,
+                            op.site,
+                            &[&found[..], shape].concat(),
+                        ));
+                    }
+                    rows.push(found[0]);
+                }
+                let bins = Bins::new(op.regions[layout.regions.start]);
+                (
+                    self.own_copies(id, operands)?,
+                    State::RowBins { bins, rows, width: shape[1] as usize, place: 0 },
+                )
+            }
             Sink::Bins { .. } => (
                 self.own_copies(id, operands)?,
                 State::Bins(Bins::new(op.regions[layout.regions.start])),
@@ -179,12 +216,18 @@ impl Machine<'_> {
             }
             State::Compact { kept } => kept.extend(key.scalar()?.is(1).then(|| values.into())),
             State::Scatter => {
-                let place = self.place(op, Check::index(0, 1), key, columns)?;
+                let place = self.place(op, Check::index(0, 1), key, lengths(columns))?;
                 set_element(columns, place, values);
             }
             State::Bins(bins) => {
-                let place = self.place(op, Check::Key, key, columns)?;
+                let place = self.place(op, Check::Key, key, lengths(columns))?;
                 bins.add(self, position, place, values.into());
+            }
+            State::RowBins { bins, rows, width, place } => {
+                if position.is_multiple_of(*width) {
+                    *place = self.place(op, Check::Key, key, rows.iter().copied())? * *width;
+                }
+                bins.add(self, position / *width, *place + position % *width, values.into());
             }
         }
         Ok(())
@@ -210,10 +253,9 @@ impl Machine<'_> {
         op: &Op,
         check: Check,
         key: &Datum,
-        columns: &[Elements],
+        lengths: impl Iterator<Item = i64>,
     ) -> Fallible<usize> {
-        let (key, len) =
-            (key.index()?, columns.iter().map(|column| column.len as i64).min().unwrap_or(0));
+        let (key, len) = (key.index()?, lengths.min().unwrap_or(0));
         if (0..len).contains(&key) {
             Ok(key as usize)
         } else {
@@ -230,10 +272,8 @@ impl Machine<'_> {
         match state {
             State::Reduce { tree, seed, .. } => return Ok(tree.total(self, seed)),
             State::Rows { shape } => {
-                let extents =
-                    [self.indices(op.extents())?, shape].concat().into_iter().map(Ok).collect();
-                let elements = Ok(Rc::new(columns.remove(0)));
-                return Ok(smallvec::smallvec![Datum::Array(Rc::new(Array { extents, elements }))]);
+                let shape = [self.indices(op.extents())?, shape].concat();
+                return Ok(smallvec::smallvec![shaped(columns.remove(0), shape)]);
             }
             State::Compact { kept } => {
                 columns = self.columns(op, layout, &[kept.len() as i64])?;
@@ -241,15 +281,22 @@ impl Machine<'_> {
                     .enumerate()
                     .for_each(|(index, element)| set_element(&mut columns, index, element));
             }
-            State::Bins(bins) => {
-                let operator = bins.operator;
-                for (place, block) in bins.finish(self) {
-                    let old: Data = columns.iter().map(|column| column.get(place).into()).collect();
-                    set_element(&mut columns, place, &self.combine(operator, &old, &block));
-                }
+            State::Bins(bins) => self.empty_bins(bins, &mut columns),
+            State::RowBins { bins, rows, width, .. } => {
+                self.empty_bins(bins, &mut columns);
+                let matrix = |(column, rows)| shaped(column, [rows, width as i64]);
+                return Ok(columns.into_iter().zip(rows).map(matrix).collect());
             }
             _ => {}
         }
         Ok(columns.into_iter().map(Datum::from).collect())
+    }
+
+    fn empty_bins(&mut self, bins: Bins, columns: &mut [Elements]) {
+        let operator = bins.operator;
+        for (place, block) in bins.finish(self) {
+            let old: Data = columns.iter().map(|column| column.get(place).into()).collect();
+            set_element(columns, place, &self.combine(operator, &old, &block));
+        }
     }
 }

@@ -142,6 +142,11 @@ macro_rules! methods {
                 let $this = self;
                 Expr::Apply(ScalarOp::Min, Kind::INDEX, vec![$own, other.into()])
             }
+
+            pub fn max(&self, other: impl Into<Expr>) -> Expr {
+                let $this = self;
+                Expr::Apply(ScalarOp::Max, Kind::INDEX, vec![$own, other.into()])
+            }
         }
     )*};
     (@infix $this:ident $own:expr; $($method:ident $symbol:literal),*) => {$(

@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use super::lanes::{Form, Lanes};
-use crate::analysis::can_fail;
+use crate::analysis::{Fact, can_fail};
 use crate::ir::{Check, Constant, Op, ScalarOp, ScalarOp::*, ScalarType};
 use crate::kernel::{Expr, Kind, call};
 
@@ -14,10 +14,20 @@ impl Lowerer<'_> {
             let ok = self.apply(Ne, &[operands[1].clone(), zero]);
             self.check(&ok, &Check::Divisor, op.site, &[]);
         }
-        if scalar == Within && self.assume_within(&operands[0], &operands[1]) {
+        let result = op.result(0);
+        if scalar == Within
+            && (self.knows(Fact::Holds(result)) || self.assume_within(&operands[0], &operands[1]))
+        {
             return Lanes::constant(Constant::bool(true));
         }
-        self.lesser_or_greater(scalar, op).unwrap_or_else(|| self.apply(scalar, &operands))
+        if let (Min | Max, Some(side)) =
+            (scalar, (0..2).find(|&side| self.knows(Fact::Picks(result, side))))
+        {
+            return operands[side].clone();
+        }
+        self.compare_index(scalar, op)
+            .or_else(|| self.lesser_or_greater(scalar, op))
+            .unwrap_or_else(|| self.apply(scalar, &operands))
     }
 
     /// `select(a < b, a, b)` on floats is one instruction, and so is its mirror image.
@@ -51,7 +61,10 @@ impl Lowerer<'_> {
             // What the fast copy has assumed is a constant only from here on.
             (And, [_, other]) if is(0, true) => other.clone(),
             (And, [other, _]) if is(1, true) => other.clone(),
+            (Or, [_, other]) if is(0, false) => other.clone(),
+            (Or, [other, _]) if is(1, false) => other.clone(),
             (Select, [_, yes, _]) if is(0, true) => yes.clone(),
+            (Select, [_, _, no]) if is(0, false) => no.clone(),
             _ if operands.iter().all(|operand| operand.as_uniform().is_some()) => {
                 let ty = operands[operands.len() - 1].ty;
                 let value =

@@ -2,6 +2,7 @@
 //! free for the next one as soon as it is dead, and loop state moves without a copy.
 
 use super::checks::index_list;
+use super::sinks::Columns;
 use super::{Binding, Lowerer};
 use crate::ir::{Check, Op, ScalarType, SiteId, ValueId};
 use crate::kernel::{Expr, Kind, Stmt, Var, call};
@@ -12,11 +13,52 @@ pub struct Array {
     /// `Expr::Null` where the memory is known to be someone else's.
     pub owner: Expr,
     pub extents: Vec<Expr>,
+    /// How many arrays of this shape lie interleaved: in a nest, one for each lane.
+    pub lanes: usize,
+    pub ring: Option<Ring>,
+}
+
+/// Memory for only the latest rows of an array. Row `r` starts at `(r & mask) * pitch`.
+#[derive(Clone, Copy)]
+pub struct Ring {
+    pub mask: Var,
+    pub pitch: Var,
 }
 
 impl Array {
+    pub fn new(data: Var, owner: Expr, extents: Vec<Expr>) -> Self {
+        Self { data, owner, extents, lanes: 1, ring: None }
+    }
+
+    /// The position of the element `at`.
+    pub fn offset(&self, at: impl IntoIterator<Item = Expr>) -> Expr {
+        let mut axes = self.extents.iter().zip(at);
+        let row = self.ring.map(|Ring { mask, pitch }| {
+            (axes.next().expect("an array has an axis").1 & mask) * pitch
+        });
+        let rest = axes.fold(0.into(), |offset: Expr, (extent, index)| offset * extent + index);
+        row.map_or(rest.clone(), |row| row + rest)
+    }
+
     pub fn ty(&self) -> ScalarType {
         self.data.kind.scalar()
+    }
+
+    pub fn row_length(&self) -> Expr {
+        self.extents[1..].iter().fold(1.into(), |length: Expr, extent| length * extent)
+    }
+
+    /// The address of a row.
+    pub fn row(&self, row: Expr) -> Expr {
+        self.data
+            + match self.ring {
+                Some(Ring { mask, pitch }) => (row & mask) * pitch,
+                None => row * self.row_length(),
+            }
+    }
+
+    pub fn len(&self) -> Expr {
+        self.extents.iter().fold(1.into(), |count: Expr, extent| count * extent)
     }
 
     pub fn borrowed(&self) -> Self {
@@ -30,7 +72,14 @@ pub enum Destination {
     /// The caller's storage for the result with this number.
     Result(usize),
     /// A part of a larger array. The array fails `check` unless it has this shape.
-    Part { data: Expr, shape: Vec<Expr>, check: Check, site: SiteId, is_seen: bool },
+    Part {
+        data: Expr,
+        shape: Vec<Expr>,
+        check: Check,
+        site: SiteId,
+        is_seen: bool,
+        is_large: Option<Var>,
+    },
 }
 
 impl Lowerer<'_> {
@@ -46,14 +95,15 @@ impl Lowerer<'_> {
         count
     }
 
-    /// New memory for `count` elements, as an array of rank 1.
+    /// New memory for `count` elements in each lane of the group, as an array of rank 1.
     pub(super) fn allocate(
         &mut self,
         ty: ScalarType,
         count: impl Into<Expr>,
         site: SiteId,
     ) -> Array {
-        let sizes = [count.into(), ty.size().into()];
+        let (lanes, count) = (self.group.lanes, count.into());
+        let sizes = [count.clone(), (ty.size() * lanes).into()];
         let owner = self.declare(
             "owner",
             Kind::Owner,
@@ -61,7 +111,7 @@ impl Lowerer<'_> {
         );
         self.fail_if(!owner, &Check::Memory, site, &sizes);
         let data = self.declare("array", Kind::Pointer(ty), call("data", &[], [owner.into()]));
-        Array { data, owner: owner.into(), extents: sizes[..1].to_vec() }
+        Array { lanes, ..Array::new(data, owner.into(), vec![count]) }
     }
 
     /// Memory that lasts until the innermost [`with_scratch`](Self::with_scratch) ends.
@@ -120,7 +170,7 @@ impl Lowerer<'_> {
                 };
             }
         };
-        Array { data, owner: Expr::Null, extents: extents.to_vec() }
+        Array::new(data, Expr::Null, extents.to_vec())
     }
 
     pub(super) fn copy_elements(
@@ -137,15 +187,36 @@ impl Lowerer<'_> {
     /// The bindings of `values`, each array with a reference of its own: a new one, or for those that
     /// are being handed over, the one that their region had.
     pub(super) fn take(&mut self, values: &[ValueId]) -> Vec<Binding> {
-        let bindings: Vec<_> = values.iter().map(|&value| self.binding(value)).collect();
-        for (k, binding) in bindings.iter().enumerate() {
-            if let Binding::Array(Array { owner: owner @ Expr::Var(_), .. }) = binding
-                && (!self.handed.contains(&values[k]) || values[..k].contains(&values[k]))
-            {
-                self.emit(Stmt::Do(call("retain", &[], [owner.clone()])));
+        let mut bindings: Vec<_> = values.iter().map(|&value| self.binding(value)).collect();
+        for (k, binding) in bindings.iter_mut().enumerate() {
+            match binding {
+                Binding::Array(array) if array.lanes < self.group.lanes => {
+                    *array = self.for_each_lane_a_copy(array, values[k])
+                }
+                Binding::Array(Array { owner: owner @ Expr::Var(_), .. })
+                    if !self.handed.contains(&values[k]) || values[..k].contains(&values[k]) =>
+                {
+                    self.emit(Stmt::Do(call("retain", &[], [owner.clone()])))
+                }
+                _ => {}
             }
         }
         bindings
+    }
+
+    /// An array from outside a nest, as one of the nest's own.
+    fn for_each_lane_a_copy(&mut self, array: &Array, value: ValueId) -> Array {
+        let (count, site) = (
+            self.declare_index("count", array.len()),
+            self.function.producer(value).map_or(SiteId(0), |op| op.site),
+        );
+        let copies =
+            Array { extents: array.extents.clone(), ..self.allocate(array.ty(), count, site) };
+        self.for_range(0, count, |this, position| {
+            let element = this.load_element(array, position.into());
+            Columns::of(std::slice::from_ref(&copies)).set(this, position, &[element]);
+        });
+        copies
     }
 
     /// An operand of `op` that may be changed: itself if nothing else holds it, or else a copy.
@@ -156,13 +227,13 @@ impl Lowerer<'_> {
             self.declare("owner", Kind::Owner, &old.owner),
         );
         self.when(call("is_shared", &[], [owner.into()]), |this| {
-            let copy = this.allocate(old.ty(), &old.extents[0], op.site);
-            this.copy_elements(copy.data, old.data, 0.into(), &old.extents[0]);
+            let copy = this.allocate(old.ty(), old.len(), op.site);
+            this.copy_elements(copy.data, old.data, 0.into(), old.len() * old.lanes);
             this.release(&old);
             this.assign(data, copy.data);
             this.assign(owner, copy.owner);
         });
-        Array { data, owner: owner.into(), extents: old.extents }
+        Array { data, owner: owner.into(), ..old }
     }
 
     pub(super) fn release(&mut self, array: &Array) {
@@ -178,10 +249,7 @@ impl Lowerer<'_> {
     pub(super) fn reshape(&mut self, op: &Op) -> Array {
         let source = self.take(&op.operands[..1]).remove(0).into_array();
         let extents = self.scalars(&op.operands[1..]);
-        let had = self.declare_index(
-            "count",
-            source.extents.iter().fold(1.into(), |count: Expr, extent| count * extent),
-        );
+        let had = self.declare_index("count", source.len());
         let count = self.count_elements(&extents, op.site);
         self.fail_if(
             count.differs(had),

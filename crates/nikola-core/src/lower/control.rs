@@ -3,7 +3,7 @@
 use super::arrays::Array;
 use super::lanes::{Form, Group, Lanes};
 use super::{Binding, Lowerer};
-use crate::analysis::{is_speculable, region_cost};
+use crate::analysis::{Interior, is_speculable, region_cost};
 use crate::ir::{Constant, Op, OpKind, RegionId, ScalarOp, ScalarType, Set, ValueId};
 use crate::kernel::{Expr, Kind, LoopId, Var, call};
 
@@ -30,9 +30,18 @@ impl Lowerer<'_> {
         Lanes { ty, form: Form::Varying(parts.collect()) }
     }
 
-    /// Scalar variables that start as `values`.
-    pub(super) fn scalar_variables(&mut self, values: &[Lanes]) -> Vec<Lanes> {
-        values.iter().map(|value| self.name_uniform(value.ty, value.scalar())).collect()
+    /// Variables that start as `values`, with room for each lane of the group.
+    pub(super) fn variables(&mut self, values: &[Lanes]) -> Vec<Lanes> {
+        if self.group.lanes == 1 {
+            return values
+                .iter()
+                .map(|value| self.name_uniform(value.ty, value.scalar()))
+                .collect();
+        }
+        let variables: Vec<_> =
+            values.iter().map(|value| self.varying_variable(value.ty)).collect();
+        self.set_all_lanes(&variables, values);
+        variables
     }
 
     /// Variables that can hold each of `values`.
@@ -47,8 +56,10 @@ impl Lowerer<'_> {
                 extents: (0..ty.rank())
                     .map(|_| self.zeroed("extent", Kind::INDEX).into())
                     .collect(),
+                lanes: self.group.lanes,
+                ring: None,
             }),
-            ty if self.group.lanes > 1 && self.varies[value.index()] => {
+            ty if self.group.lanes > 1 && self.is_varying(value) => {
                 Binding::Lanes(self.varying_variable(ty.scalar))
             }
             ty => {
@@ -79,6 +90,11 @@ impl Lowerer<'_> {
                 _ => unreachable!("the verifier matched these types"),
             }
         }
+        self.assign_all(moves);
+    }
+
+    /// Assigns to all at once.
+    pub(super) fn assign_all(&mut self, mut moves: Vec<(Var, Expr)>) {
         let targets: Set<Var> = moves.iter().map(|&(target, _)| target).collect();
         for (target, source) in &mut moves {
             let mut reads_a_target = false;
@@ -175,15 +191,15 @@ impl Lowerer<'_> {
 
     /// A `for` or a `while`.
     pub(super) fn repeat(&mut self, op: &Op) -> Vec<Binding> {
-        let function = self.function;
-        let (first, skip) = (&function[op.regions[0]], op.extents().len());
-        let state = self.variables_for(first.params[skip..].iter().copied());
-        let initial = self.take(&op.operands[skip..]);
-        self.set_all(&state, &initial);
-        let turn = self.declare_index("turn", 0);
-
+        let first = &self.function[op.regions[0]];
         let decider = if op.kind == OpKind::For { op.operands[0] } else { first.yields[0] };
-        if self.group.lanes == 1 || !self.varies[decider.index()] {
+        let is_uniform = self.group.lanes == 1 || !self.is_varying(decider);
+        if is_uniform && op.kind == OpKind::For {
+            let interior = self.lift_loop_checks(op);
+            return self.knowing(&interior, |this| this.count_turns(op));
+        }
+        let (state, turn) = (self.initial_state(op), self.declare_index("turn", 0));
+        if is_uniform {
             self.forever(|this, id| {
                 let goes_on = this.loop_test(op, &state, turn);
                 this.break_if(id, !goes_on.scalar());
@@ -203,9 +219,34 @@ impl Lowerer<'_> {
                 this.set_where(&live, &results, &state);
                 this.leave_when_all_have(op, &state, turn, &live, id);
                 this.loop_step(op, &state, turn);
+                this.assign(turn, turn + 1);
             });
         });
         results
+    }
+
+    pub(super) fn initial_state(&mut self, op: &Op) -> Vec<Binding> {
+        let (params, skip) = (&self.function[op.regions[0]].params, op.extents().len());
+        let state = self.variables_for(params[skip..].iter().copied());
+        let initial = self.take(&op.operands[skip..]);
+        self.set_all(&state, &initial);
+        state
+    }
+
+    /// A `for` that all lanes leave together.
+    fn count_turns(&mut self, op: &Op) -> Vec<Binding> {
+        let state = self.initial_state(op);
+        self.for_range(0, self.lanes(op.operands[0]).scalar(), |this, turn| {
+            this.loop_step(op, &state, turn)
+        });
+        state
+    }
+
+    pub(super) fn lift_loop_checks(&mut self, op: &Op) -> Interior {
+        let (body, count) = (op.regions[0], self.lanes(op.operands[0]).scalar());
+        self.lift_checks(body, self.function[body].params[0], &count, |this| {
+            _ = this.count_turns(op)
+        })
     }
 
     fn leave_when_all_have(
@@ -231,13 +272,12 @@ impl Lowerer<'_> {
         self.region(op.regions[0]).remove(0).into_lanes()
     }
 
-    fn loop_step(&mut self, op: &Op, state: &[Binding], turn: Var) {
+    pub(super) fn loop_step(&mut self, op: &Op, state: &[Binding], turn: Var) {
         let (function, body) = (self.function, op.regions[op.regions.len() - 1]);
         let params = function[body].params.iter().copied();
         let index = op.extents().iter().map(|_| Binding::Lanes(Lanes::index(turn)));
         self.bind(params, index.chain(state.to_vec()));
         let next = self.region(body);
         self.set_all(state, &next);
-        self.assign(turn, turn + 1);
     }
 }

@@ -1,7 +1,8 @@
 //! The text of `explain()`.
 
 use super::arrays::Destination;
-use super::schedule::Schedule;
+use super::chain::Chain;
+use super::schedule::{Nest, Schedule};
 use crate::ir::{Function, Op, Set, SiteId, Type, ValueId};
 use std::collections::BTreeSet;
 
@@ -18,8 +19,10 @@ pub struct Notes {
 
 impl Notes {
     pub fn line(&mut self, line: &str) {
-        if self.repeats == 0 {
-            self.text += &format!("{:1$}{line}\n", "", 2 * self.depth);
+        let line = format!("{:1$}{line}\n", "", 2 * self.depth);
+        // A body is written several times over, and says the same each time.
+        if self.repeats == 0 && !self.text.ends_with(&format!("\n{line}")) {
+            self.text += &line;
         }
     }
 
@@ -39,23 +42,8 @@ impl Notes {
     }
 
     /// Starts on a sweep, and gives the heading for its code.
-    pub fn sweep(
-        &mut self,
-        function: &Function,
-        sweep: &Op,
-        schedule: Schedule,
-        is_kernel: bool,
-        is_launch: bool,
-    ) -> String {
+    pub fn sweep(&mut self, function: &Function, sweep: &Op, is_kernel: bool) -> String {
         let heading = self.begin(function, sweep, is_kernel);
-        let threads = if is_launch { ", over threads when there is enough work" } else { "" };
-        let lanes = match schedule {
-            Schedule { lanes: 1, .. } => "one element at a time".into(),
-            Schedule { lanes, interleave, .. } => {
-                format!("vectors of {lanes} lanes, {} at a time", interleave.max(1))
-            }
-        };
-        self.line(&format!("rank {}{threads}; {lanes}", sweep.extents().len()));
         let mut lines = BTreeSet::new();
         let mut note = |site: SiteId| {
             lines.insert((&function.sites.get(site).file, function.sites.get(site).line))
@@ -71,6 +59,54 @@ impl Notes {
             self.line(&format!("fused from {}", files.join("; ")));
         }
         heading
+    }
+
+    /// Starts on a chain, and gives the heading for its code.
+    pub fn chain(&mut self, function: &Function, op: &Op, chain: &Chain) -> String {
+        let heading = self.begin(function, op, true);
+        // Its first stage is told of by itself.
+        self.told.remove(&op.result(0));
+        self.line(&format!(
+            "a chain of {} stage(s), in strips of rows over threads, through rings of {} row(s)",
+            chain.stages.len(),
+            chain.ring_rows
+        ));
+        if chain.is_loop {
+            self.line("tiled in time: as many turns at once as fit the cache");
+        }
+        heading
+    }
+
+    pub fn schedule(
+        &mut self,
+        sweep: &Op,
+        schedule: Schedule,
+        nest: Option<&Nest>,
+        is_launch: bool,
+    ) {
+        let threads = if is_launch { ", over threads when there is enough work" } else { "" };
+        let lanes = match schedule {
+            Schedule { lanes: 1, .. } => "one element at a time".into(),
+            Schedule { lanes, .. } => {
+                format!("vectors of {lanes} lanes, {} at a time", schedule.step() / lanes)
+            }
+        };
+        self.line(&format!("rank {}{threads}; {lanes}", sweep.extents().len()));
+        match nest {
+ Some(Nest { is_by_columns: true, .. }) => self.line("the lanes run along this outer loop, in tiles"),
+ Some(_) => self.line("the lanes run along this outer loop, unless it is too short or its arrays too large"),
+ None if schedule.is_flattened => self.line("walks all rows as one"),
+ None => {}
+}
+    }
+
+    /// Says nothing more until `unmute`.
+    pub fn mute(&mut self) {
+        self.repeats += 1;
+    }
+
+    pub fn unmute(&mut self) {
+        self.repeats -= 1;
     }
 
     pub fn end(&mut self) {

@@ -232,14 +232,23 @@ impl Lowerer<'_> {
 
     /// Whether any lane of the group holds. The mask of active lanes plays no part.
     pub(super) fn any(&mut self, mask: &Lanes) -> Expr {
-        let Some(ty) = mask.lane_type() else { return mask.scalar() };
+        if let Some(holds) = mask.as_uniform() {
+            return holds.clone();
+        }
+        let union =
+            self.parts_in_group(mask).into_iter().reduce(|a, b| a | b).expect("a mask has a part");
+        call("any", &[], [union.cast(Kind::Vector(ScalarType::I8))])
+    }
+
+    /// The vectors of a mask that varies, with no junk in the lanes past the group's.
+    pub(super) fn parts_in_group(&mut self, mask: &Lanes) -> Vec<Expr> {
+        let ty = mask.natural_type();
         let mut parts = self.parts(mask, ty);
         if self.group.lanes < self.per_vector(ty) {
             let in_group = self.lane_by_lane(ty, |_| Constant::from_int(ty, -1).into());
             parts[0] = &parts[0] & &in_group[0];
         }
-        let union = parts.into_iter().reduce(|a, b| a | b).expect("a mask has a part");
-        call("any", &[], [union.cast(Kind::Vector(ScalarType::I8))])
+        parts
     }
 
     /// The active lanes where `condition` holds.
@@ -250,13 +259,26 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The mask of the first `count` lanes.
-    pub(super) fn first_lanes(&mut self, count: Var) -> Lanes {
-        let ty = ScalarType::int((self.width / self.group.lanes).clamp(1, 8), true);
-        let limit = splat(ty, Expr::from(count).cast(Kind::Scalar(ty)));
+    /// A type that can count the group's lanes, and is as wide as those that it mostly has.
+    pub(super) fn mask_type(&self) -> ScalarType {
+        let least = if self.group.lanes > i8::MAX as usize { 2 } else { 1 };
+        ScalarType::int((self.width / self.vector_lanes).clamp(least, 8), true)
+    }
+
+    /// 0, 1, 2 and so on.
+    pub(super) fn lane_numbers(&mut self, ty: ScalarType) -> Lanes {
         let numbers = self.lane_by_lane(ty, |lane| Constant::from_int(ty, lane as i128).into());
-        let below =
-            |numbers| Expr::Apply(ScalarOp::Lt, Kind::Vector(ty), vec![numbers, limit.clone()]);
-        self.name_parts(ScalarType::Bool, ty, numbers.into_iter().map(below).collect())
+        self.name_parts(ty, ty, numbers)
+    }
+
+    /// A group of `count` elements, in `lanes` lanes.
+    pub(super) fn partial_group(&mut self, lanes: usize, count: Var) -> Group {
+        let mask = self.in_group(Group::full(lanes), |this| {
+            let ty = this.mask_type();
+            let limit = Lanes::uniform(ty, Expr::from(count).cast(Kind::Scalar(ty)));
+            let numbers = this.lane_numbers(ty);
+            this.apply(ScalarOp::Lt, &[numbers, limit])
+        });
+        Group { count: Some(count), mask: Some(mask), ..Group::full(lanes) }
     }
 }

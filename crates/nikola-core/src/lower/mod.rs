@@ -10,28 +10,38 @@
 
 mod arithmetic;
 mod arrays;
+mod chain;
 mod checks;
 mod code;
+mod compare;
 mod control;
 mod convert;
 mod explain;
+mod gather;
+mod groups;
+mod interior;
 mod lanes;
 mod load;
+mod nest;
 mod results;
+mod rows;
 mod runs;
 mod schedule;
 mod sinks;
 mod sweep;
 mod tasks;
 
-use crate::analysis::{Dependence, Lifetimes};
+use crate::analysis::{Dependence, Fact, Lifetimes};
 use crate::backend::Math;
-use crate::ir::{Check, Data, Function, Map, Op, OpKind, RegionId, SiteId, ValueId};
+use crate::ir::{Check, Data, Function, Map, Op, OpId, OpKind, RegionId, Set, SiteId, ValueId};
 use crate::kernel::{Block, Expr, prune};
 use arrays::{Array, Destination};
+use chain::Chain;
 use explain::Notes;
 use lanes::{Group, Lanes};
 use nikola_lang::Result;
+use schedule::Nest;
+use std::rc::Rc;
 use std::sync::Arc;
 
 /// A program in the kernel IR.
@@ -42,12 +52,18 @@ pub struct Lowered {
     /// The constant arrays, which it takes after its arguments.
     pub constants: Vec<Arc<Data>>,
     pub explanation: String,
+    pub keeps_program_order: bool,
 }
 
 /// Lowers a function whose math is expanded, for vectors of `width` bytes.
 pub fn lower(function: &Function, width: usize, math: Math) -> Result<Lowered> {
     schedule::check_code_size(function)?;
     let (function, destinations) = results::give_arrays_their_own_writers(function);
+    let lifetimes = &Lifetimes::of(&function);
+    let chains = &chain::chains(&function, lifetimes);
+    let writes_result =
+        |chain: &Chain| chain.outputs.iter().any(|made| destinations.contains_key(made));
+    let keeps_program_order = !chains.values().any(writes_result);
     let mut lowerer = Lowerer {
         function: &function,
         width,
@@ -56,9 +72,15 @@ pub fn lower(function: &Function, width: usize, math: Math) -> Result<Lowered> {
             .downstream_of(schedule::lane_sources(&function)),
         bindings: vec![None; function.value_count()],
         destinations,
-        lifetimes: &Lifetimes::of(&function),
+        lifetimes,
+        chains,
         scratch: Vec::new(),
         handed: &[],
+        dying: &[],
+        nest: None,
+        facts: Set::default(),
+        stencil_start: None,
+        vector_lanes: 1,
         kernel_start: None,
         group: Group::SCALAR,
         block: Block::new(),
@@ -72,7 +94,13 @@ pub fn lower(function: &Function, width: usize, math: Math) -> Result<Lowered> {
     let mut checks: Vec<_> = lowerer.checks.into_iter().collect();
     checks.sort_by_key(|&(_, number)| number);
     let checks = checks.into_iter().map(|(check, _)| check).collect();
-    Ok(Lowered { main: lowerer.block, checks, constants, explanation: lowerer.notes.finish() })
+    Ok(Lowered {
+        main: lowerer.block,
+        checks,
+        constants,
+        explanation: lowerer.notes.finish(),
+        keeps_program_order,
+    })
 }
 
 /// What a value of the IR is in the kernel IR.
@@ -93,13 +121,24 @@ struct Lowerer<'f> {
     /// Where the arrays go that have a place waiting for them.
     destinations: Map<ValueId, Destination>,
     lifetimes: &'f Lifetimes,
+    chains: &'f Map<OpId, Chain>,
     /// The arrays that the operation being lowered takes over from its region.
     handed: &'f [ValueId],
+    /// The other arrays that it is the last to use.
+    dying: &'f [ValueId],
     /// The memory to release at the end of the current sweep or task.
     scratch: Vec<Array>,
     /// Inside a launch, its first value. Arrays from before that are only borrowed.
     kernel_start: Option<ValueId>,
     group: Group,
+    /// The lanes in one vector of the current sweep.
+    vector_lanes: usize,
+    /// The nest that is being written with the lanes on its outer sweep.
+    nest: Option<Rc<Nest>>,
+    /// What holds in the interiors of the open loops.
+    facts: Set<Fact>,
+    /// The first value of the current sweep, if that is a stencil.
+    stencil_start: Option<ValueId>,
     /// The statements being written.
     block: Block,
     var_count: usize,
@@ -165,16 +204,46 @@ impl Lowerer<'_> {
     fn region(&mut self, region: RegionId) -> Vec<Binding> {
         let (function, lifetimes, outer) = (self.function, self.lifetimes, self.handed);
         self.release_all(lifetimes.unused(region));
-        for &id in &function[region].ops {
-            self.handed = lifetimes.handed_to(id);
-            let results = self.op(&function[id]);
-            self.bind(function[id].results(), results);
-            self.release_all(lifetimes.dead_after(id));
+        let mut rest = &function[region].ops[..];
+        while let Some(&id) = rest.first() {
+            (self.handed, self.dying) = (lifetimes.handed_to(id), lifetimes.dead_after(id));
+            let (op, mut length) = (&function[id], 1);
+            match self.chains.get(&id) {
+                Some(chain) if !chain.is_loop => {
+                    self.chain(chain);
+                    length = chain.ops.len();
+                }
+                chain => {
+                    let results = match chain {
+                        Some(chain) => self.chained_loop(op, chain),
+                        None => self.op(op),
+                    };
+                    self.bind(op.results(), results);
+                }
+            }
+            let done = rest.split_off(..length).expect("a chain lies in one region");
+            done.iter().for_each(|&id| self.release_all(lifetimes.dead_after(id)));
         }
         self.handed = lifetimes.handed_out(region);
         let yields = self.take(&function[region].yields);
         self.handed = outer;
         yields
+    }
+
+    /// Lowers operations that neither take over an array nor let one go.
+    fn scalar_ops(&mut self, ops: &[OpId]) {
+        let (function, outer) = (self.function, std::mem::take(&mut self.handed));
+        for &id in ops {
+            self.dying = &[];
+            let results = self.op(&function[id]);
+            self.bind(function[id].results(), results);
+        }
+        self.handed = outer;
+    }
+
+    /// Whether `value` may differ from lane to lane.
+    fn is_varying(&self, value: ValueId) -> bool {
+        self.nest.as_ref().map_or(self.varies[value.index()], |nest| nest.varying.contains(&value))
     }
 
     /// Lowers a region of scalars.

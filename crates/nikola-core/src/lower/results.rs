@@ -4,8 +4,8 @@ use super::arrays::{Array, Destination};
 use super::lanes::Lanes;
 use super::{Binding, Lowerer};
 use crate::ir::{
-    Data, Def, Function, Map, OpKind, RegionId, ScalarType, Set, Sink, SinkLayout, SiteId, Type,
-    ValueId, Values,
+    Data, Def, Function, Map, Op, OpKind, RegionId, ScalarType, Set, Sink, SinkLayout, SiteId,
+    Type, ValueId, Values,
 };
 use crate::kernel::{Expr, Kind, Stmt, call};
 use std::sync::Arc;
@@ -99,14 +99,33 @@ impl Lowerer<'_> {
             );
             return Binding::Lanes(self.reinterpret(&bits, ty.scalar));
         }
-        Binding::Array(Array {
-            data: self.declare("input", Kind::Pointer(ty.scalar), read("argument_data", None)),
-            owner: Expr::Null,
-            extents: (0..ty.rank())
-                .map(|axis| {
-                    self.declare_index("extent", read("argument_extent", Some(axis))).into()
-                })
-                .collect(),
+        let data = self.declare("input", Kind::Pointer(ty.scalar), read("argument_data", None));
+        let extent =
+            |axis| self.declare_index("extent", read("argument_extent", Some(axis))).into();
+        Binding::Array(Array::new(data, Expr::Null, (0..ty.rank()).map(extent).collect()))
+    }
+
+    /// Whether `update` may have `sweep` write a result over an argument that it reads.
+    pub(super) fn may_overwrite_an_input(&self, sweep: &Op) -> bool {
+        let function = self.function;
+        let overwritten =
+            sweep.results().filter_map(|result| match self.destinations.get(&result) {
+                Some(&Destination::Result(number)) => function.body().params.get(number),
+                _ => None,
+            });
+        let indices = &function[sweep.regions[0]].params;
+        overwritten.into_iter().any(|&param| {
+            let (mut at_own_index, mut elsewhere) = (false, false);
+            function.walk(sweep.regions[0], &mut |_, op| {
+                if op.kind == OpKind::Load && op.operands[0] == param {
+                    *if op.operands[1..] == indices[..] {
+                        &mut at_own_index
+                    } else {
+                        &mut elsewhere
+                    } = true;
+                }
+            });
+            at_own_index && !elsewhere
         })
     }
 }

@@ -1,7 +1,7 @@
 //! Fusion by merging: sweeps of one shape, where one needs the other at most at its own index,
 //! become one sweep with both sets of sinks. That reads their common input once.
 
-use crate::analysis::{is_flat, unchecked};
+use crate::analysis::{is_flat, is_product, unchecked};
 use crate::ir::{
     Check, Copier, Function, Map, Op, OpId, OpKind, RegionId, Rewrite, ScalarOp, Sink, ValueId,
     Values,
@@ -42,6 +42,15 @@ fn loads_at(op: &Op, indices: &[ValueId]) -> bool {
     op.kind == OpKind::Load && op.operands[1..] == *indices
 }
 
+/// A scatter runs in order, and would cost the others their threads. Rows for bins and the tiles of a
+/// product are each walked in a way of their own.
+fn must_be_alone(function: &Function, sweep: &Op) -> bool {
+    let is_apart = |sink: Sink| {
+        matches!(sink, Sink::Scatter { .. }) || sink.updates() && sweep.extents().len() > 1
+    };
+    sweep.sinks().any(|layout| is_apart(layout.sink)) || is_product(function, sweep)
+}
+
 impl Planner<'_> {
     fn region(&mut self, region: RegionId) {
         let function = self.function;
@@ -57,9 +66,7 @@ impl Planner<'_> {
                 steps[position].followers.push(id);
                 position
             } else {
-                // A scatter runs in order, and would cost the others their threads.
-                let may_move = op.is_sweep()
-                    && op.sinks().all(|layout| !matches!(layout.sink, Sink::Scatter { .. }));
+                let may_move = op.is_sweep() && !must_be_alone(function, op);
                 let shape = may_move.then(|| {
                     let extents: Values =
                         op.extents().iter().map(|&extent| unchecked(function, extent)).collect();

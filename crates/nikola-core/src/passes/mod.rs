@@ -9,6 +9,7 @@ mod expand;
 mod fuse;
 mod hoist;
 mod merge;
+mod pack;
 mod quiet;
 mod simplify;
 
@@ -43,6 +44,7 @@ passes! {
     DELAY "delay" delay::delay_updates;
     CONTRACT "contract" contract::contract;
     EXPAND "expand" expand::expand;
+    PACK "pack" pack::pack;
     QUIET "quiet" quiet::remove_prints;
 }
 
@@ -97,6 +99,14 @@ pub fn expand(mut function: Function, options: &Options) -> Result<Function> {
     if EXPAND.apply(&mut function)? && !options.unoptimised {
         tidy(&mut function)?;
         run_and_tidy(&mut function, &[HOIST])?;
+    }
+    Ok(function)
+}
+
+/// Arranges the memory of a function for a machine with caches.
+pub fn arrange(mut function: Function, options: &Options) -> Result<Function> {
+    if !options.unoptimised {
+        run_and_tidy(&mut function, &[PACK])?;
     }
     Ok(function)
 }

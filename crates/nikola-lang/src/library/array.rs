@@ -136,10 +136,11 @@ pub fn arg_best(column: Value, beats: ScalarOp) -> Traced<Value> {
     let seeds = [worst.into(), Value::index_constant(0)];
     let best = reduce(&indexed, &seeds, &|pair| {
         let (left, right) = (pair[0], pair[2]);
-        let mut right_wins = Value::apply(beats, &[right, left]);
-        if left.scalar().is_float() {
-            right_wins = right_wins | (left.is_nan() & !right.is_nan());
-        }
+        let right_wins = match (left.scalar().is_float(), beats) {
+            (false, _) => Value::apply(beats, &[right, left]),
+            (true, ScalarOp::Lt) => !left.le(right) & right.equals(right),
+            (true, _) => !right.le(left) & right.equals(right),
+        };
         Ok(vec![right_wins.select(right, left), right_wins.select(pair[3], pair[1])])
     })?;
     Ok(best[1].require(shape[0].gt(0), Check::Empty, &[]))

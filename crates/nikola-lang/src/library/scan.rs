@@ -73,7 +73,11 @@ fn sort_keys(column: Value, order: bool) -> Traced<Value> {
 }
 
 pub fn sort(column: Value) -> Traced<Value> {
-    pointwise(&[sort_keys(column, false)?], &|key| from_key(key[0], column.scalar()))
+    let keys = sort_keys(column, false)?;
+    if keys.scalar() == column.scalar() {
+        return Ok(keys);
+    }
+    pointwise(&[keys], &|key| from_key(key[0], column.scalar()))
 }
 
 /// The indices of the elements in ascending order. Equal elements keep their order.

@@ -58,7 +58,7 @@ pub fn tap(
                 place[axis] = branch(
                     index.within(extent),
                     || Ok(index),
-                    || Ok(bring_inside(index, extent, boundary)),
+                    || Ok(bring_inside(at[axis], offsets[axis].into(), extent, boundary)),
                 )?;
             }
             return Ok(load(columns, &place));
@@ -68,13 +68,15 @@ pub fn tap(
     cond(is_inside, &|_| Ok(load(columns, &place)), &|_| Ok(fill.clone()))
 }
 
-fn bring_inside(index: Value, extent: Value, boundary: Boundary) -> Value {
+fn bring_inside(from: Value, offset: i128, extent: Value, boundary: Boundary) -> Value {
+    let index = from + offset;
     match boundary {
         Boundary::Wrap => index.rem_euclid(extent),
         Boundary::Mirror => {
             let period = (extent * 2 - 2).max(1);
             let phase = index.rem_euclid(period);
-            phase.min(period - phase)
+            // The last two steps change nothing, and show a back end that it stays near.
+            phase.min(period - phase).max(from - offset.abs()).min(from + offset.abs())
         }
         Boundary::Clamp | Boundary::Zero => index.max(0).min(extent - 1),
     }

@@ -2,7 +2,6 @@
 
 use super::Body;
 use super::array::{self, checked_shape, same_shape, shape, tabulate, through_sink};
-use super::nest::map_axis;
 use super::view::{position, product, relabel};
 use crate::table::{Check, OpKind, Sink, Type};
 use crate::trace::{Traced, Value, add_node, scope};
@@ -35,26 +34,24 @@ pub fn scatter(columns: &[Value], keys: Value, values: &[Value]) -> Columns {
 /// Combines each row of `values` into the row of `columns` that its key names.
 pub fn scatter_with(columns: &[Value], keys: Value, values: &[Value], operator: Body) -> Columns {
     let fields = columns.len();
-    let one_lane = |columns: &[Value], values: &[Value]| {
-        through_sink(&keyed(keys, values)?, Sink::Bins { fields }, columns, Some(operator))
-    };
     let (into, from) = (shape(columns), shape(values));
     if into.len() == 1 {
-        return one_lane(columns, values);
+        return through_sink(&keyed(keys, values)?, Sink::Bins { fields }, columns, Some(operator));
     }
-    // Each position within a row has bins of its own.
-    let count = same_shape(&from[..1], &shape(&[keys]));
-    let both = [&into[..], &from].concat();
-    let inner: Vec<_> = into
-        .iter()
-        .zip(&from)
-        .skip(1)
-        .map(|(&a, &b)| a.require(a.equals(b), Check::Shapes, &both))
-        .collect();
-    let checked = tabulate(&[&into[..1], &inner].concat(), &|at| Ok(array::load(columns, at)))?;
-    map_axis(&checked, 0, &|lane, others| {
-        one_lane(lane, &tabulate(&count, &|at| Ok(array::load(values, &[at, others].concat())))?)
-    })
+    let (count, both) = (same_shape(&from[..1], &shape(&[keys]))[0], [&into[..], &from].concat());
+    let agree = |(&a, &b): (&Value, &Value)| a.require(a.equals(b), Check::Shapes, &both);
+    let inner: Vec<_> = into.iter().zip(&from).skip(1).map(agree).collect();
+    let width = product(&inner);
+    let as_matrix = |columns: &[Value], rows| match into.len() {
+        2 => columns.to_vec(),
+        _ => relabel(columns, &[rows, width]),
+    };
+    let (values, bins) = (as_matrix(values, count), as_matrix(columns, into[0]));
+    let keyed = tabulate(&[count, width], &|at| {
+        Ok([vec![array::load(&[keys], &at[..1])[0].to_index()], array::load(&values, at)].concat())
+    })?;
+    let filled = through_sink(&keyed, Sink::Bins { fields }, &bins, Some(operator))?;
+    Ok(relabel(&filled, &[&into[..1], &inner].concat()))
 }
 
 pub fn reduce_by_index(

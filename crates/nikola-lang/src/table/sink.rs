@@ -8,7 +8,7 @@ use std::ops::Range;
 pub const BIN_BLOCK_LEVEL: usize = 12;
 
 /// Where values of a sweep's body go. An *operator* is a region `(left…, right…) → combined…`.
-/// All but `Store`, `Rows` and `Reduce` need a sweep of rank 1.
+/// All but `Store`, `Rows`, `Reduce` and a lone `Bins` need a sweep of rank 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sink {
     /// Takes one scalar, and gives the array of them.
@@ -28,7 +28,8 @@ pub enum Sink {
     /// Takes an index and `fields` scalars, and gives its operands, which are arrays of rank 1,
     /// with those written in. The last write wins.
     Scatter { fields: usize },
-    /// As `Scatter`, but an operator combines what goes to one place with what is there.
+    /// As `Scatter`, but an operator combines what goes to one place with what is there. In a sweep
+    /// of rank 2, the arrays have rank 2, and each row goes to the row that its first key names.
     Bins { fields: usize },
 }
 
@@ -144,8 +145,9 @@ pub(super) fn sweep_types(
                 return Err(format!("`rows` stacks arrays into one of rank {MAX_RANK} at most"));
             }
             Sink::Reduce { .. } => (0, of_rank(0), 0),
+            Sink::Bins { .. } if rank == 2 && sinks.len() == 1 => (0, of_rank(2), 2),
             _ if rank > 1 => {
-                return Err("only `store`, `rows` and `reduce` take a sweep of rank above 1".into());
+                return Err("only `store`, `rows` and `reduce` take a sweep of rank above 1, and a lone `bins` one of rank 2".into());
             }
             Sink::Runs => (1, vec![Type::new(Type::INDEX.scalar, 1)], 1),
             Sink::Scan { .. } => (0, of_rank(0), 1),

@@ -13,7 +13,7 @@ typedef long long nk_chunk __attribute__((vector_size(16)));
 #endif
 
 #if defined(NK_SSE2)
-#define NK_ANY(mask) (__builtin_ia32_pmovmskb128((nk_chars)mask) != 0)
+#define NK_BYTE_BITS(mask) (u32) __builtin_ia32_pmovmskb128((nk_chars)mask)
 #define NK_SQRT_f32 __builtin_ia32_sqrtps
 #define NK_SQRT_f64 __builtin_ia32_sqrtpd
 #define NK_LESSER_f32 __builtin_ia32_minps
@@ -22,8 +22,7 @@ typedef long long nk_chunk __attribute__((vector_size(16)));
 #define NK_GREATER_f64 __builtin_ia32_maxpd
 
 #elif defined(NK_AVX2)
-typedef long long nk_longs __attribute__((vector_size(32)));
-#define NK_ANY(mask) (__builtin_ia32_pmovmskb256((nk_chars)mask) != 0)
+#define NK_BYTE_BITS(mask) (u32) __builtin_ia32_pmovmskb256((nk_chars)mask)
 #define NK_SQRT_f32 __builtin_ia32_sqrtps256
 #define NK_SQRT_f64 __builtin_ia32_sqrtpd256
 #define NK_LESSER_f32 __builtin_ia32_minps256
@@ -38,10 +37,13 @@ typedef long long nk_longs __attribute__((vector_size(32)));
 #define NK_BLEND_i16 NK_BLEND_i8
 #define NK_BLEND_i32(m, yes, no) __builtin_ia32_blendvps256((vf32)no, (vf32)yes, (vf32)m)
 #define NK_BLEND_i64(m, yes, no) __builtin_ia32_blendvpd256((vf64)no, (vf64)yes, (vf64)m)
-#define NK_LOAD_WORDS(place, mask) __builtin_ia32_maskloadd256((const vi32 *)place, mask)
+#define NK_LOAD_WORDS(place, mask) __builtin_ia32_maskloadd256((const vi32 *)(place), mask)
+#define NK_STORE_WORDS(place, mask, words) __builtin_ia32_maskstored256((vi32 *)(place), mask, words)
+#define NK_WORD_BITS(mask) __builtin_ia32_movmskps256((vf32)mask)
+#define NK_PERMUTE_WORDS __builtin_ia32_permvarsi256
 
 #elif defined(NK_AVX512)
-#define NK_ANY(mask) (__builtin_ia32_cvtb2mask512((nk_chars)mask) != 0)
+#define NK_BYTE_BITS(mask) __builtin_ia32_cvtb2mask512((nk_chars)mask)
 #define NK_FMA_f32(a, b, c) __builtin_ia32_vfmaddps512_mask(a, b, c, 0xffff, 4)
 #define NK_FMA_f64(a, b, c) __builtin_ia32_vfmaddpd512_mask(a, b, c, 0xff, 4)
 #define NK_ROUND_f32(a, mode) __builtin_ia32_rndscaleps_mask(a, mode, a, 0xffff, 4)

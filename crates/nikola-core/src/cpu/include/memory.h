@@ -1,15 +1,12 @@
 // Moves between vectors and memory. No address needs alignment, and none past the end is touched.
 
 // The first `bytes` at `place`, and then zeros.
-NK_INLINE vu8 nk_load_bytes(const void *place, i64 bytes, NK_UNUSED i64 size) {
+NK_INLINE vu8 nk_load_bytes(const void *place, i64 bytes) {
   if (__builtin_constant_p(bytes) && bytes <= 16) {
     u64 words[2] = {0, 0};
     __builtin_memcpy(words, place, (size_t)bytes);
     return (vu8)(vu64){words[0], words[1]};
   }
-#ifdef NK_LOAD_WORDS
-  if (size >= 4) return (vu8)NK_LOAD_WORDS(place, (vi32)((vi32){0, 4, 8, 12, 16, 20, 24, 28} < (i32)bytes));
-#endif
   vu8 lanes = {0};
   __builtin_memcpy(&lanes, place, (size_t)bytes & (NK_WIDTH - 1));
   return lanes;
@@ -18,7 +15,18 @@ NK_INLINE vu8 nk_load_bytes(const void *place, i64 bytes, NK_UNUSED i64 size) {
 // Writing around the cache saves reading each line first. It pays once an array outgrows the cache.
 #define NK_STREAM_BYTES (16 << 20)
 
-NK_INLINE u8 nk_should_stream(i64 count, i64 size) { return count >= NK_STREAM_BYTES / size; }
+// A temporary array is read again soon, so it must be larger than a result.
+NK_INLINE u8 nk_should_stream(i64 count, i64 size, u8 is_result) {
+  return count >= (is_result ? 1 : 2) * NK_STREAM_BYTES / size;
+}
+
+// The ends of a row are stored plainly, and a line that is written both ways is slow.
+NK_INLINE u8 nk_is_long_row(i64 length, i64 size) { return length >= 2048 / size; }
+
+// How many elements of `size` bytes `place` is past a multiple of `unit` of them.
+NK_INLINE i64 nk_misalignment(const void *place, i64 size, i64 unit) {
+  return (i64)((uintptr_t)place / (u64)size % (u64)unit);
+}
 
 NK_INLINE void nk_stream_bytes(void *place, vu8 lanes) {
 #ifdef NK_STREAM_CHUNK
@@ -51,26 +59,47 @@ NK_INLINE void nk_end_stream(NK_UNUSED u8 should) {
 #endif
 }
 
+// Moves under a mask, for elements of `size` bytes. They need no branch on the count.
+#ifdef NK_LOAD_WORDS
+#define NK_MOVES_WORDS(T) (sizeof(T) >= 4)
+NK_INLINE vi32 nk_words_below(i64 count, i64 size) {
+  return (vi32){0, 4, 8, 12, 16, 20, 24, 28} < (i32)(count * size);
+}
+NK_INLINE vi32 nk_load_words(const void *place, i64 first, i64 count, i64 size) {
+  return NK_LOAD_WORDS((const char *)place + first * size, nk_words_below(count - first, size));
+}
+NK_INLINE void nk_store_words(void *place, i64 first, i64 count, i64 size, vi32 words) {
+  NK_STORE_WORDS((char *)place + first * size, nk_words_below(count - first, size), words);
+}
+#else
+#define NK_MOVES_WORDS(T) 0
+#define nk_load_words(...) (vi32){0}
+#define nk_store_words(...) (void)0
+#endif
+
 // The `some` forms move the elements from `first` on that are below `count`.
-#define NK_MOVES(T)                                                                         \
-  NK_INLINE v##T nk_load_v##T(const T *place) {                                             \
-    v##T lanes;                                                                             \
-    __builtin_memcpy(&lanes, place, NK_WIDTH);                                              \
-    return lanes;                                                                           \
-  }                                                                                         \
-  NK_INLINE void nk_store_v##T(T *place, v##T lanes) {                                      \
-    __builtin_memcpy(place, &lanes, NK_WIDTH);                                              \
-  }                                                                                         \
-  NK_INLINE void nk_stream_v##T(T *place, v##T lanes) { nk_stream_bytes(place, (vu8)lanes); } \
-  NK_INLINE v##T nk_load_some_v##T(const T *place, i64 first, i64 count) {                  \
-    if (count - first >= NK_LANES(T)) return nk_load_v##T(place + first);                   \
-    if (count <= first) return (v##T){0};                                                   \
-    return (v##T)nk_load_bytes(place + first, (count - first) * (i64)sizeof(T), sizeof(T)); \
-  }                                                                                         \
-  NK_INLINE void nk_store_some_v##T(T *place, i64 first, i64 count, v##T lanes) {           \
-    if (count - first >= NK_LANES(T))                                                       \
-      nk_store_v##T(place + first, lanes);                                                  \
-    else if (count > first)                                                                 \
+#define NK_MOVES(T)                                                                            \
+  NK_INLINE v##T nk_load_v##T(const T *place) {                                                \
+    v##T lanes;                                                                                \
+    __builtin_memcpy(&lanes, place, NK_WIDTH);                                                 \
+    return lanes;                                                                              \
+  }                                                                                            \
+  NK_INLINE void nk_store_v##T(T *place, v##T lanes) {                                         \
+    __builtin_memcpy(place, &lanes, NK_WIDTH);                                                 \
+  }                                                                                            \
+  NK_INLINE void nk_stream_v##T(T *place, v##T lanes) { nk_stream_bytes(place, (vu8)lanes); }  \
+  NK_INLINE v##T nk_load_some_v##T(const T *place, i64 first, i64 count) {                     \
+    if (NK_MOVES_WORDS(T)) return (v##T)nk_load_words(place, first, count, sizeof(T));         \
+    if (count - first >= NK_LANES(T)) return nk_load_v##T(place + first);                      \
+    if (count <= first) return (v##T){0};                                                      \
+    return (v##T)nk_load_bytes(place + first, (count - first) * (i64)sizeof(T));               \
+  }                                                                                            \
+  NK_INLINE void nk_store_some_v##T(T *place, i64 first, i64 count, v##T lanes) {              \
+    if (count - first >= NK_LANES(T))                                                          \
+      nk_store_v##T(place + first, lanes);                                                     \
+    else if (NK_MOVES_WORDS(T))                                                                \
+      nk_store_words(place, first, count, sizeof(T), (vi32)lanes);                             \
+    else if (count > first)                                                                    \
       __builtin_memcpy(place + first, &lanes, ((count - first) * sizeof(T)) & (NK_WIDTH - 1)); \
   }
 

@@ -47,3 +47,106 @@ NK_INLINE i64 nk_level_above(i64 count, i64 extra, i64 least) {
 
 // The lesser of `limit` and `a * b`, which need not fit.
 NK_INLINE i64 nk_least_of_product(i64 limit, i64 a, i64 b) { return a > limit / b ? limit : a * b; }
+
+// The turns `i`, from 0 on, in which all from `least + stride * i` to `greatest + stride * i` is at
+// least `lower` and below `upper`. It may leave some out, where the numbers are too large to reason on.
+typedef struct {
+  i64 first, past;
+} nk_turns;
+
+NK_INLINE nk_turns nk_turns_inside(i64 least, i64 greatest, i64 stride, i64 lower, i64 upper) {
+  const i64 far = (i64)1 << 60, step = stride < 0 ? -stride : stride;
+  if ((u64)least + (u64)far > 2 * (u64)far || (u64)greatest - (u64)least > (u64)far)
+    return (nk_turns){0, 0};
+  i64 below = (lower < -far ? -far : lower > 2 * far ? 2 * far : lower) - least;
+  i64 above = (upper < -far ? -far : upper > 2 * far ? 2 * far : upper) - greatest;
+  if (stride == 0) return (nk_turns){0, below <= 0 && above > 0 ? 4 * far : 0};
+  i64 first = stride > 0 ? below : 1 - above, past = stride > 0 ? above : 1 - below;
+  return (nk_turns){first > 0 ? (first - 1) / step + 1 : 0, past > 0 ? (past - 1) / step + 1 : 0};
+}
+
+NK_INLINE i64 nk_first_inside(i64 least, i64 greatest, i64 stride, i64 lower, i64 upper) {
+  return nk_turns_inside(least, greatest, stride, lower, upper).first;
+}
+NK_INLINE i64 nk_past_inside(i64 least, i64 greatest, i64 stride, i64 lower, i64 upper) {
+  return nk_turns_inside(least, greatest, stride, lower, upper).past;
+}
+
+// `to - from`, kept from -1 to `most`.
+NK_INLINE i64 nk_gap(i64 from, i64 to, i64 most) {
+  return to < from ? -1 : (u64)to - (u64)from > (u64)most ? most : to - from;
+}
+
+// The rows in a tile of a product, a multiple of `unit`. A tall tile spreads the cost of packing,
+// but its rows should stay in the last cache, and there must be tiles enough to share out.
+NK_INLINE i64 nk_tile_height(i64 rows, i64 tiles_across, i64 unit) {
+  i64 down = rows / 1536 + 1, wanted = 15 / (tiles_across + 1) + 1, most = rows / 96;
+  if (down < wanted && down < most) down = wanted < most ? wanted : most;
+  return (rows / down / unit + 1) * unit;
+}
+
+// For `count` offsets. They have not been checked yet, so a wrong one may only cost time.
+// `nk_balanced_row` gives the row that has as large a share of the work before it as `row` has of
+// the `rows`. A row counts as NK_ROW_WEIGHT elements beside its own.
+#define NK_ROW_WEIGHT 16
+#define NK_OFFSETS(T)                                                                            \
+  NK_INLINE f64 nk_mean_length_##T(const T *offsets, i64 count) {                                \
+    return count < 2 ? 0 : ((f64)offsets[count - 1] - (f64)offsets[0]) / (f64)(count - 1);       \
+  }                                                                                              \
+  NK_ROUTINE NK_UNUSED i64 nk_balanced_row_##T(const T *offsets, i64 count, i64 rows, i64 row) { \
+    if (row == 0 || row == rows || count <= rows) return row;                                    \
+    f64 whole = (f64)offsets[rows] - (f64)offsets[0] + NK_ROW_WEIGHT * (f64)rows;                \
+    f64 goal = (f64)offsets[0] + (whole > 0 ? whole : 0) * ((f64)row / (f64)rows);               \
+    i64 low = 0, high = rows;                                                                    \
+    while (low < high) {                                                                         \
+      i64 middle = low + (high - low) / 2;                                                       \
+      if ((f64)offsets[middle] + NK_ROW_WEIGHT * (f64)middle < goal) low = middle + 1;           \
+      else high = middle;                                                                        \
+    }                                                                                            \
+    return low;                                                                                  \
+  }
+
+NK_OFFSETS(i8)
+NK_OFFSETS(i16)
+NK_OFFSETS(i32)
+NK_OFFSETS(i64)
+NK_OFFSETS(u8)
+NK_OFFSETS(u16)
+NK_OFFSETS(u32)
+NK_OFFSETS(u64)
+
+// The bytes that the rings of a chain may take, which is most of a small second cache.
+#define NK_RING_BYTES 393216.0
+#define NK_MAX_TURNS 16
+
+// How many of the turns that are `left` to run as one chain. Each turn has rings of `bytes`, takes
+// `cycles`, and makes a strip compute `lag` more rows at each end.
+NK_INLINE i64 nk_turns_at_once(nk_worker *w, i64 left, i64 rows, i64 lag, f64 bytes, f64 cycles) {
+  i64 most = bytes * NK_MAX_TURNS < NK_RING_BYTES ? NK_MAX_TURNS : (i64)(NK_RING_BYTES / bytes);
+  i64 threads = cycles * (f64)most < NK_PARALLEL_CYCLES ? 1 : w->runtime->threads(w);
+  if (threads > 1 && lag > 0 && most > rows / threads / (8 * lag)) most = rows / threads / (8 * lag);
+  return most <= 1 ? 1 : (left - 1) / ((left - 1) / most + 1) + 1;
+}
+
+// Each thread gets as many strips as the next: several, if their halos then still cost little.
+NK_INLINE i64 nk_strip_count(nk_worker *w, i64 rows, i64 halo, f64 cycles) {
+  i64 threads = cycles < NK_PARALLEL_CYCLES ? 1 : w->runtime->threads(w);
+  i64 each = threads == 1 ? 1 : rows / threads / (32 * halo + 16), most = rows / (halo + 1);
+  i64 strips = threads * (each < 1 ? 1 : each > 16 ? 16 : each);
+  return rows == 0 ? 0 : most < 1 ? 1 : strips < most ? strips : most;
+}
+
+NK_INLINE i64 nk_strip_start(i64 rows, i64 strips, i64 strip) {
+  return rows / strips * strip + (strip < rows % strips ? strip : rows % strips);
+}
+
+NK_INLINE i64 nk_ring_rows(i64 rows, i64 wanted) {
+  while (wanted > 1 && wanted / 2 >= rows) wanted /= 2;
+  return wanted;
+}
+
+// An odd number of cache lines, so that the rows of a ring do not compete for the same sets.
+NK_INLINE i64 nk_pitch(i64 length, i64 size) {
+  const i64 line = 64 / size, most = (i64)1 << 48;
+  return (((length < most ? length : most) + line - 1) / line | 1) * line;
+}

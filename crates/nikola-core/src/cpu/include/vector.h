@@ -7,14 +7,14 @@
 #endif
 
 // M is the type of T's masks.
-#define NK_ANY_VECTOR(T, M)                                                          \
-  NK_INLINE v##T nk_splat_v##T(T a) { return a - (v##T){0}; }                        \
-  NK_INLINE v##M nk_lt_v##T(v##T a, v##T b) { return (v##M)(a < b); }                \
-  NK_INLINE v##M nk_le_v##T(v##T a, v##T b) { return (v##M)(a <= b); }               \
-  NK_INLINE v##M nk_eq_v##T(v##T a, v##T b) { return (v##M)(a == b); }               \
-  NK_INLINE v##M nk_ne_v##T(v##T a, v##T b) { return (v##M)(a != b); }               \
-  NK_INLINE v##T nk_select_v##T(v##M mask, v##T yes, v##T no) {                      \
-    return (v##T)NK_SELECT(M, mask, yes, no);                                        \
+#define NK_ANY_VECTOR(T, M)                                            \
+  NK_INLINE v##T nk_splat_v##T(T a) { return a - (v##T){0}; }          \
+  NK_INLINE v##M nk_lt_v##T(v##T a, v##T b) { return (v##M)(a < b); }  \
+  NK_INLINE v##M nk_le_v##T(v##T a, v##T b) { return (v##M)(a <= b); } \
+  NK_INLINE v##M nk_eq_v##T(v##T a, v##T b) { return (v##M)(a == b); } \
+  NK_INLINE v##M nk_ne_v##T(v##T a, v##T b) { return (v##M)(a != b); } \
+  NK_INLINE v##T nk_select_v##T(v##M mask, v##T yes, v##T no) {        \
+    return (v##T)NK_SELECT(M, mask, yes, no);                          \
   }
 
 #define NK_INT_VECTOR(T, U, M, IS_SIGNED)                                                       \
@@ -71,8 +71,8 @@ NK_INLINE vi64 nk_within_vi64(vi64 index, vi64 extent) {
 }
 
 NK_INLINE u8 nk_any(vi8 mask) {
-#ifdef NK_ANY
-  return NK_ANY(mask);
+#ifdef NK_BYTE_BITS
+  return NK_BYTE_BITS(mask) != 0;
 #else
   u64 bits = 0;
   for (int k = 0; k < NK_LANES(u64); k++) bits |= ((vu64)mask)[k];
@@ -108,29 +108,29 @@ NK_INLINE u8 nk_any(vi8 mask) {
 #endif
 
 // `lesser` is `a < b ? a : b`. `min` mends that where `b` is NaN, and where both are zeros.
-#define NK_FLOAT_VECTOR(F, M, MAGNITUDE)                                                         \
-  NK_ANY_VECTOR(F, M)                                                                            \
-  NK_INLINE v##F nk_neg_v##F(v##F a) { return -a; }                                              \
-  NK_INLINE v##F nk_abs_v##F(v##F a) { return (v##F)((v##M)a & MAGNITUDE); }                     \
-  NK_INLINE v##F nk_sqrt_v##F(v##F a) { NK_SQRT(F, nk_sqrt_##F); }                               \
-  NK_INLINE v##F nk_round_ties_even_v##F(v##F a) { NK_ROUND(F, nk_round_ties_even_##F, 8); }     \
-  NK_INLINE v##F nk_floor_v##F(v##F a) { NK_ROUND(F, nk_floor_##F, 9); }                         \
-  NK_INLINE v##F nk_ceil_v##F(v##F a) { NK_ROUND(F, nk_ceil_##F, 10); }                          \
-  NK_INLINE v##F nk_trunc_v##F(v##F a) { NK_ROUND(F, nk_trunc_##F, 11); }                        \
-  NK_INLINE v##F nk_rem_v##F(v##F a, v##F b) { NK_EACH_LANE(F, nk_rem_##F(a[k], b[k])); }        \
-  NK_INLINE v##F nk_mul_add_v##F(v##F a, v##F b, v##F c) { NK_FMA(F, nk_mul_add_##F); }          \
-  NK_INLINE v##F nk_canonical_nan_v##F(v##F a) {                                                 \
-    return nk_select_v##F(nk_ne_v##F(a, a), nk_splat_v##F((F)__builtin_nan("")), a);             \
-  }                                                                                              \
-  NK_INLINE v##F nk_lesser_v##F(v##F a, v##F b) { return NK_LESSER(F, M); }                      \
-  NK_INLINE v##F nk_greater_v##F(v##F a, v##F b) { return NK_GREATER(F, M); }                    \
-  NK_INLINE v##F nk_min_v##F(v##F a, v##F b) {                                                   \
-    v##F least = nk_select_v##F(nk_ne_v##F(b, b), a, nk_lesser_v##F(a, b));                      \
-    return (v##F)((v##M)least | (nk_eq_v##F(a, b) & (v##M)a));                                   \
-  }                                                                                              \
-  NK_INLINE v##F nk_max_v##F(v##F a, v##F b) {                                                   \
-    v##F greatest = nk_select_v##F(nk_ne_v##F(b, b), a, nk_greater_v##F(a, b));                  \
-    return (v##F)((v##M)greatest & ~(nk_eq_v##F(a, b) & ~(v##M)a));                              \
+#define NK_FLOAT_VECTOR(F, M, MAGNITUDE)                                                     \
+  NK_ANY_VECTOR(F, M)                                                                        \
+  NK_INLINE v##F nk_neg_v##F(v##F a) { return -a; }                                          \
+  NK_INLINE v##F nk_abs_v##F(v##F a) { return (v##F)((v##M)a & MAGNITUDE); }                 \
+  NK_INLINE v##F nk_sqrt_v##F(v##F a) { NK_SQRT(F, nk_sqrt_##F); }                           \
+  NK_INLINE v##F nk_round_ties_even_v##F(v##F a) { NK_ROUND(F, nk_round_ties_even_##F, 8); } \
+  NK_INLINE v##F nk_floor_v##F(v##F a) { NK_ROUND(F, nk_floor_##F, 9); }                     \
+  NK_INLINE v##F nk_ceil_v##F(v##F a) { NK_ROUND(F, nk_ceil_##F, 10); }                      \
+  NK_INLINE v##F nk_trunc_v##F(v##F a) { NK_ROUND(F, nk_trunc_##F, 11); }                    \
+  NK_INLINE v##F nk_rem_v##F(v##F a, v##F b) { NK_EACH_LANE(F, nk_rem_##F(a[k], b[k])); }    \
+  NK_INLINE v##F nk_mul_add_v##F(v##F a, v##F b, v##F c) { NK_FMA(F, nk_mul_add_##F); }      \
+  NK_INLINE v##F nk_canonical_nan_v##F(v##F a) {                                             \
+    return nk_select_v##F(nk_ne_v##F(a, a), nk_splat_v##F((F)__builtin_nan("")), a);         \
+  }                                                                                          \
+  NK_INLINE v##F nk_lesser_v##F(v##F a, v##F b) { return NK_LESSER(F, M); }                  \
+  NK_INLINE v##F nk_greater_v##F(v##F a, v##F b) { return NK_GREATER(F, M); }                \
+  NK_INLINE v##F nk_min_v##F(v##F a, v##F b) {                                               \
+    v##F least = nk_select_v##F(nk_ne_v##F(b, b), a, nk_lesser_v##F(a, b));                  \
+    return (v##F)((v##M)least | (nk_eq_v##F(a, b) & (v##M)a));                               \
+  }                                                                                          \
+  NK_INLINE v##F nk_max_v##F(v##F a, v##F b) {                                               \
+    v##F greatest = nk_select_v##F(nk_ne_v##F(b, b), a, nk_greater_v##F(a, b));              \
+    return (v##F)((v##M)greatest & ~(nk_eq_v##F(a, b) & ~(v##M)a));                          \
   }
 
 NK_FLOAT_VECTOR(f32, i32, INT32_MAX)
@@ -139,22 +139,22 @@ NK_FLOAT_VECTOR(f64, i64, INT64_MAX)
 // Conversions as C's, of values that are in range: in place, from one half, and into two halves.
 #define NK_CONVERT(From, To) \
   NK_INLINE v##To nk_convert_v##From##_v##To(v##From a) { return __builtin_convertvector(a, v##To); }
-#define NK_HALVES(T)                                                                    \
-  union {                                                                               \
-    v##T whole;                                                                         \
-    T __attribute__((vector_size(NK_WIDTH / 2))) halves[2];                             \
+#define NK_HALVES(T)                                        \
+  union {                                                   \
+    v##T whole;                                             \
+    T __attribute__((vector_size(NK_WIDTH / 2))) halves[2]; \
   }
-#define NK_WIDEN(From, To)                                                              \
-  NK_INLINE v##To nk_widen_v##From##_v##To(v##From a, int half) {                       \
-    NK_HALVES(From) split = {a};                                                        \
-    return __builtin_convertvector(split.halves[half], v##To);                          \
+#define NK_WIDEN(From, To)                                        \
+  NK_INLINE v##To nk_widen_v##From##_v##To(v##From a, int half) { \
+    NK_HALVES(From) split = {a};                                  \
+    return __builtin_convertvector(split.halves[half], v##To);    \
   }
-#define NK_NARROW(From, To)                                                             \
-  NK_INLINE v##To nk_narrow_v##From##_v##To(v##From low, v##From high) {                \
-    NK_HALVES(To) joined;                                                               \
-    joined.halves[0] = __builtin_convertvector(low, __typeof__(joined.halves[0]));      \
-    joined.halves[1] = __builtin_convertvector(high, __typeof__(joined.halves[0]));     \
-    return joined.whole;                                                                \
+#define NK_NARROW(From, To)                                                         \
+  NK_INLINE v##To nk_narrow_v##From##_v##To(v##From low, v##From high) {            \
+    NK_HALVES(To) joined;                                                           \
+    joined.halves[0] = __builtin_convertvector(low, __typeof__(joined.halves[0]));  \
+    joined.halves[1] = __builtin_convertvector(high, __typeof__(joined.halves[0])); \
+    return joined.whole;                                                            \
   }
 
 NK_CONVERT(i32, f32)

@@ -1,7 +1,7 @@
 //! The `reduce` sink where order cannot matter, or need not: each lane keeps a running total.
 
 use super::SinkCode;
-use super::tree::across_lanes;
+
 use crate::backend::Math;
 use crate::ir::{RegionId, ScalarOp, SinkLayout};
 use crate::kernel::Var;
@@ -16,12 +16,13 @@ pub struct Accumulate {
     identity: Lanes,
     seed: Lanes,
     /// The total of each task.
-    partials: Var,
+    pub partials: Var,
     /// The open task's totals, for each size of group.
     totals: Vec<(usize, Lanes)>,
 }
 
 /// An operator that is one operation, and may be applied in any order.
+#[derive(Clone)]
 pub struct Regroupable {
     pub op: ScalarOp,
     pub identity: Lanes,
@@ -55,16 +56,11 @@ impl Accumulate {
 
 impl SinkCode for Accumulate {
     fn open(&mut self, code: &mut Lowerer, sweep: &Sweep, _: &Task) {
-        let mut sizes = vec![sweep.schedule.step(), sweep.schedule.lanes];
+        let mut sizes = vec![sweep.schedule.step(), sweep.schedule.careful];
         sizes.dedup();
         for lanes in sizes {
-            let total = code.in_group(Group::full(lanes), |code| match lanes {
-                1 => code.name_uniform(self.identity.ty, self.identity.scalar()),
-                _ => {
-                    let total = code.varying_variable(self.identity.ty);
-                    code.set_lanes(&total, &self.identity);
-                    total
-                }
+            let total = code.in_group(Group::full(lanes), |code| {
+                code.variables(std::slice::from_ref(&self.identity)).remove(0)
             });
             self.totals.push((lanes, total));
         }
@@ -85,14 +81,22 @@ impl SinkCode for Accumulate {
     }
 
     fn close(&self, code: &mut Lowerer, _: &Sweep, task: &Task) {
-        let mut partial = self.identity.clone();
-        for (lanes, total) in &self.totals {
-            let across = code.in_group(Group::full(*lanes), |code| {
-                across_lanes(code, std::slice::from_ref(total), |code, left, right| {
-                    vec![self.combine(code, &left[0], &right[0])]
+        // Halving keeps to whole vectors for as long as there are several.
+        let (mut lanes, mut partial) = self.totals[0].clone();
+        while lanes > 1 {
+            let halves = code.in_group(Group::full(lanes), |code| {
+                [0, lanes / 2].map(|first| {
+                    code.pick_lanes(&partial, &Vec::from_iter(first..first + lanes / 2))
                 })
             });
-            partial = self.combine(code, &partial, &across[0]);
+            lanes /= 2;
+            let others =
+                self.totals[1..].iter().filter(|(size, _)| *size == lanes).map(|(_, total)| total);
+            partial = code.in_group(Group::full(lanes), |code| {
+                others
+                    .chain(&halves[1..])
+                    .fold(halves[0].clone(), |sum, more| self.combine(code, &sum, more))
+            });
         }
         code.store(self.partials, &task.number, partial.scalar());
     }

@@ -4,11 +4,11 @@
 use super::SinkCode;
 use super::columns::Columns;
 use super::lists::{Entries, Lists};
-use super::scatter::Target;
+use super::scatter::{Target, Update};
 use super::tree::combine;
 use crate::ir::{BIN_BLOCK_LEVEL, Check, RegionId, ScalarType, SinkLayout};
 use crate::kernel::{Expr, Var, call};
-use crate::lower::lanes::{Group, Lanes};
+use crate::lower::lanes::Lanes;
 use crate::lower::sweep::Sweep;
 use crate::lower::tasks::{MAX_TASKS, Task};
 use crate::lower::{Binding, Lowerer};
@@ -35,12 +35,15 @@ impl Bins {
     pub fn new(code: &mut Lowerer, sweep: &Sweep, layout: &SinkLayout) -> Self {
         let target = Target::new(code, sweep, layout);
         code.notes.line("fills bins in the canonical order");
-        let inputs = sweep.tasks.map_or(sweep.count.into(), |tasks| sweep.count.min(tasks.size));
+        let inputs = sweep
+            .tasks
+            .map_or(sweep.extents[0].min(sweep.count), |tasks| tasks.items.min(tasks.size));
         let levels = call("top_bit", &[], [(&inputs >> BIN_BLOCK_LEVEL) | 1]) + 1;
         let capacity = capacity(code, inputs, target.len, levels);
         let entries = Entries::new(
             code,
             &Columns::of(&target.arrays).types(),
+            &target.width,
             capacity * sweep.task_count(),
             sweep.op.site,
         );
@@ -63,31 +66,32 @@ impl Bins {
     fn apply(&self, code: &mut Lowerer, entries: &Entries, first: Expr, length: Expr) {
         let bins = Columns::of(&self.target.arrays);
         code.for_range(&first, &first + length, |code, entry| {
-            let (old, block) =
-                (bins.get(code, entries.bins.at(entry)), entries.fields.get(code, entry));
-            let new = combine(code, self.operator, &old, &block);
-            bins.set(code, entries.bins.at(entry), &new);
+            entries.read(code, entry, &|code, block, column| {
+                let position = entries.bins.at(entry) * &entries.width.elements + column;
+                let old = bins.get_run(code, &position);
+                let new = combine(code, self.operator, &old, block);
+                bins.set_run(code, &position, &new);
+            });
         });
     }
 
     /// Builds and applies the tree over the first `whole` tasks.
-    fn merge_tasks(&self, code: &mut Lowerer, sweep: &Sweep, whole: Var) {
+    fn merge_tasks(&self, code: &mut Lowerer, sweep: &Sweep, inputs: Var, whole: Var) {
         let site = sweep.op.site;
-        let room = capacity(
-            code,
-            sweep.count.into(),
-            self.target.len,
-            (MAX_TASKS.ilog2() as usize).into(),
-        );
-        let merged = Entries::new(code, &self.entries.fields.types(), room.into(), site);
+        let room =
+            capacity(code, inputs.into(), self.target.len, (MAX_TASKS.ilog2() as usize).into());
+        let merged =
+            Entries::new(code, &self.entries.fields.types(), &self.target.width, room.into(), site);
         let lists = Lists::new(code, self.operator, merged.clone(), self.target.len, site);
         code.for_range(0, whole, |code, task| {
             code.for_range(
                 task * self.capacity,
                 task * self.capacity + self.lengths.at(task),
                 |code, entry| {
-                    let element = self.entries.fields.get(code, entry);
-                    lists.add(code, self.entries.bins.at(entry), &element);
+                    lists.find(code, self.entries.bins.at(entry));
+                    self.entries.read(code, entry, &|code, fields, column| {
+                        lists.write(code, fields, column)
+                    });
                 },
             );
             lists.end_leaf(code);
@@ -97,11 +101,8 @@ impl Bins {
 }
 
 impl SinkCode for Bins {
-    fn needs_alignment(&self) -> bool {
-        true
-    }
-
     fn open(&mut self, code: &mut Lowerer, sweep: &Sweep, task: &Task) {
+        self.target.open(code, sweep, task);
         let own = self.entries.skip(code, &(&task.number * self.capacity));
         self.open = Some((
             Lists::new(code, self.operator, own, self.target.len, sweep.op.site),
@@ -111,13 +112,18 @@ impl SinkCode for Bins {
 
     fn put(&self, code: &mut Lowerer, sweep: &Sweep, values: &[Lanes], position: Var) {
         let (lists, begin) = self.opened();
-        let is_in_a_new_leaf = lists.leaves.lt((position - begin) >> BIN_BLOCK_LEVEL);
-        code.in_group(Group::SCALAR, |code| {
-            code.when(is_in_a_new_leaf, |code| lists.end_leaf(code))
-        });
-        self.target.for_each(code, sweep, values, Check::Key, |code, key, fields| {
-            lists.add(code, key, fields)
-        });
+        let update = Update {
+            check: Check::Key,
+            find: &|code, key, number| {
+                code.when(
+                    call("unlikely", &[], [lists.leaves.lt(number >> BIN_BLOCK_LEVEL)]),
+                    |code| lists.end_leaf(code),
+                );
+                lists.find(code, key);
+            },
+            write: &|code, fields, column| lists.write(code, fields, column),
+        };
+        self.target.update(code, sweep, values, (position, begin), &update);
     }
 
     fn close(&self, code: &mut Lowerer, _: &Sweep, task: &Task) {
@@ -131,8 +137,8 @@ impl SinkCode for Bins {
         if let Some(tasks) = sweep.tasks {
             // A task is whole if it has all of its leaves, even if the last of those is short.
             code.when(Expr::from(1).lt(tasks.count), |code| {
-                code.assign(rest, (sweep.count + (LEAF - 1)) >> tasks.level);
-                code.with_scratch(|code| self.merge_tasks(code, sweep, rest));
+                code.assign(rest, (tasks.items + (LEAF - 1)) >> tasks.level);
+                code.with_scratch(|code| self.merge_tasks(code, sweep, tasks.items, rest));
             });
         }
         code.when(rest.lt(sweep.task_count()), |code| {

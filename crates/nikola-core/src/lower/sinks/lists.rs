@@ -5,9 +5,10 @@
 //! each entry links to the one before it for the same bin.
 
 use super::columns::Columns;
+use super::scatter::Width;
 use super::tree::combine;
 use crate::ir::{Constant, RegionId, ScalarType, SiteId};
-use crate::kernel::{Expr, Var};
+use crate::kernel::{Expr, Kind, Var};
 use crate::lower::Lowerer;
 use crate::lower::lanes::Lanes;
 
@@ -17,17 +18,44 @@ pub struct Entries {
     pub bins: Var,
     earlier: Var,
     pub fields: Columns,
+    pub width: Width,
 }
 
 impl Entries {
-    pub fn new(code: &mut Lowerer, types: &[ScalarType], capacity: Expr, site: SiteId) -> Self {
+    pub fn new(
+        code: &mut Lowerer,
+        types: &[ScalarType],
+        width: &Width,
+        capacity: Expr,
+        site: SiteId,
+    ) -> Self {
         let [bins, earlier] = [(); 2].map(|()| code.scratch(ScalarType::I64, &capacity, site));
-        Self { bins, earlier, fields: Columns::scratch(code, types, capacity, site) }
+        Self {
+            bins,
+            earlier,
+            fields: Columns::scratch(code, types, capacity * &width.elements, site),
+            width: width.clone(),
+        }
     }
 
     pub fn skip(&self, code: &mut Lowerer, first: &Expr) -> Self {
-        let links = Columns(vec![self.bins, self.earlier]).skip(code, first).0;
-        Self { bins: links[0], earlier: links[1], fields: self.fields.skip(code, first) }
+        let [bins, earlier] = [self.bins, self.earlier]
+            .map(|links| code.declare(links.role, links.kind, links + first));
+        let fields = self.fields.skip(code, &(first * &self.width.elements));
+        Self { bins, earlier, fields, width: self.width.clone() }
+    }
+
+    /// Runs `body` on each group of the fields of `entry`, with their place in its row.
+    pub fn read(
+        &self,
+        code: &mut Lowerer,
+        entry: Var,
+        body: &dyn Fn(&mut Lowerer, &[Lanes], Expr),
+    ) {
+        self.width.across(code, &|code, column| {
+            let fields = self.fields.get_run(code, &(entry * &self.width.elements + &column));
+            body(code, &fields, column);
+        });
     }
 }
 
@@ -44,6 +72,9 @@ pub struct Lists {
     pub end: Var,
     /// How many leaves have ended.
     pub leaves: Var,
+    /// The entry that was found last, and whether it has nothing yet.
+    found: Var,
+    is_new: Var,
 }
 
 impl Lists {
@@ -56,7 +87,8 @@ impl Lists {
     ) -> Self {
         let latest = code.scratch(ScalarType::I64, bin_count, site);
         code.for_range(0, bin_count, |code, bin| code.store(latest, bin, Constant::index(-1)));
-        let [leaf, end, leaves] = ["leaf", "end", "leaves"].map(|role| code.declare_index(role, 0));
+        let [leaf, end, leaves, found] =
+            ["leaf", "end", "leaves", "found"].map(|role| code.declare_index(role, 0));
         Self {
             operator,
             entries,
@@ -65,31 +97,42 @@ impl Lists {
             leaf,
             end,
             leaves,
+            found,
+            is_new: code.declare("is_new", Kind::BOOL, Constant::bool(false)),
         }
     }
 
-    /// Combines `element` into the entry `earlier` if that is in the list from `start` on, and
-    /// otherwise appends it.
-    fn absorb(&self, code: &mut Lowerer, bin: &Expr, element: &[Lanes], earlier: Var, start: Var) {
-        let fields = &self.entries.fields;
-        let merge = |code: &mut Lowerer| {
-            let left = fields.get(code, earlier);
-            let merged = combine(code, self.operator, &left, element);
-            fields.set(code, earlier, &merged);
-            code.store(self.latest, bin, earlier);
-        };
-        code.either(earlier.ge(start), merge, |code| {
-            fields.set(code, self.end, element);
+    /// Finds the entry `earlier` if that is in the open leaf's list, and otherwise appends one.
+    fn find_after(&self, code: &mut Lowerer, bin: &Expr, earlier: Expr) {
+        code.assign(self.found, earlier);
+        code.assign(self.is_new, self.found.lt(self.leaf));
+        code.when(self.is_new, |code| {
             code.store(self.entries.bins, self.end, bin);
-            code.store(self.entries.earlier, self.end, earlier);
-            code.store(self.latest, bin, self.end);
+            code.store(self.entries.earlier, self.end, self.found);
+            code.assign(self.found, self.end);
             code.assign(self.end, self.end + 1);
         });
+        code.store(self.latest, bin, self.found);
     }
 
-    pub fn add(&self, code: &mut Lowerer, bin: Expr, element: &[Lanes]) {
-        let earlier = code.declare_index("earlier", self.latest.at(&bin));
-        self.absorb(code, &bin, element, earlier, self.leaf);
+    /// Finds the open leaf's entry for `bin`.
+    pub fn find(&self, code: &mut Lowerer, bin: Expr) {
+        self.find_after(code, &bin, self.latest.at(&bin));
+    }
+
+    /// Combines the group's `elements` into the entry that was found, from `column` on.
+    pub fn write(&self, code: &mut Lowerer, elements: &[Lanes], column: Expr) {
+        let Entries { fields, width, .. } = &self.entries;
+        let position = self.found * &width.elements + column;
+        code.either(
+            self.is_new,
+            |code| fields.set_run(code, &position, elements),
+            |code| {
+                let left = fields.get_run(code, &position);
+                let merged = combine(code, self.operator, &left, elements);
+                fields.set_run(code, &position, &merged);
+            },
+        );
     }
 
     /// Merges the open leaf with its left neighbours, as a binary counter carries.
@@ -102,10 +145,9 @@ impl Lists {
             code.assign(self.end, right);
             code.for_range(right, right_end, |code, entry| {
                 let bin = code.declare_index("bin", self.entries.bins.at(entry)).into();
-                let (element, earlier) =
-                    (self.entries.fields.get(code, entry), self.entries.earlier.at(entry));
-                let earlier = code.declare_index("earlier", earlier);
-                self.absorb(code, &bin, &element, earlier, self.leaf);
+                self.find_after(code, &bin, self.entries.earlier.at(entry));
+                self.entries
+                    .read(code, entry, &|code, fields, column| self.write(code, fields, column));
             });
             code.assign(level, level + 1);
         });

@@ -2,14 +2,16 @@
 
 use super::SinkCode;
 use crate::ir::{Check, Sink, SinkLayout, ValueId};
-use crate::kernel::{Expr, Var};
+use crate::kernel::{Expr, Stmt, Var, call};
 use crate::lower::arrays::{Array, Destination};
 use crate::lower::sweep::Sweep;
+use crate::lower::tasks::Task;
 use crate::lower::{Binding, Lowerer};
 
 pub struct Parts {
     whole: Array,
     is_seen: bool,
+    is_large: Option<Var>,
     /// The array that the body yields.
     part: ValueId,
     /// Where each run starts; rows have none.
@@ -55,6 +57,10 @@ impl Parts {
         Self {
             whole: code.place(result, &shape, count, op.site),
             is_seen: code.is_seen(result),
+            is_large: match sweep.tasks {
+                Some(_) => Some(code.is_for_streaming(result, count)),
+                None => code.is_part_for_streaming(result),
+            },
             part,
             offsets,
         }
@@ -85,8 +91,15 @@ impl SinkCode for Parts {
             check,
             site,
             is_seen: self.is_seen,
+            is_large: self.is_large,
         };
         code.destinations.insert(self.part, part);
+    }
+
+    fn close(&self, code: &mut Lowerer, sweep: &Sweep, _: &Task) {
+        if let (Some(is_large), Some(_)) = (self.is_large, sweep.tasks) {
+            code.emit(Stmt::Do(call("end_stream", &[], [is_large.into()])));
+        }
     }
 
     fn finish(&self, _: &mut Lowerer, _: &Sweep) -> Vec<Binding> {

@@ -12,6 +12,9 @@ use crate::lower::sweep::Sweep;
 use crate::lower::tasks::Task;
 use crate::lower::{Binding, Lowerer};
 
+/// The largest group whose short form is reduced without a loop.
+const MAX_TAIL: usize = 16;
+
 pub struct Reduce {
     seed: Vec<Lanes>,
     types: Vec<ScalarType>,
@@ -56,7 +59,7 @@ impl SinkCode for Reduce {
         }
     }
 
-    fn put(&self, code: &mut Lowerer, _: &Sweep, values: &[Lanes], position: Var) {
+    fn put(&self, code: &mut Lowerer, sweep: &Sweep, values: &[Lanes], position: Var) {
         let ((stack, begin), fields, lanes) = (&self.own, values, code.group.lanes);
         let one_by_one = |code: &mut Lowerer| {
             code.for_each_lane(fields, |code, element, lane| {
@@ -71,6 +74,11 @@ impl SinkCode for Reduce {
         };
         match code.group.count {
             _ if !is_light_operator(code.function, stack.operator) => one_by_one(code),
+            Some(count) if sweep.extents.len() == 1 && lanes <= MAX_TAIL => {
+                code.either(count.equals(lanes), all_at_once, |code| {
+                    stack.set_tail(code, fields, count)
+                })
+            }
             Some(count) => code.either(count.equals(lanes), all_at_once, one_by_one),
             None => all_at_once(code),
         }

@@ -1,158 +1,137 @@
-//! The `scan` sink, in the canonical order.
+//! The `scan` sink.
 //!
-//! One task scans as it goes. A launch takes two passes: the first stores the elements where the
-//! results will be and reduces each task, the host finds the prefix before each task, and the
-//! second scans in place.
+//! One task scans as it goes. A launch takes two passes: the first reduces each task, the host finds
+//! the prefix before each task, and the second scans. That runs a cheap body again; the elements of a
+//! costly one are stored by the first pass, where the results will be.
 
-use super::SinkCode;
+use super::accumulate::{Accumulate, Regroupable};
 use super::columns::Columns;
+use super::prefixes::{Prefixes, Running};
 use super::reduce::Reduce;
-use super::tree::{Stack, combine};
-use crate::ir::{RegionId, SinkLayout};
-use crate::kernel::{Expr, Var, call};
-use crate::lower::arrays::Array;
-use crate::lower::lanes::{Group, Lanes};
+use super::store::Store;
+use super::{SinkCode, can_run_again};
+use crate::ir::{RegionId, ScalarType, SinkLayout};
+use crate::kernel::{Expr, Var};
+use crate::lower::lanes::Lanes;
 use crate::lower::schedule::is_light_operator;
-use crate::lower::sweep::{Span, Sweep};
-use crate::lower::tasks::{MAX_TASKS, Task};
+use crate::lower::sweep::Sweep;
+use crate::lower::tasks::{MAX_TASKS, Task, Tasks};
 use crate::lower::{Binding, Lowerer};
 
-/// The level at which a run of prefixes keeps the one that it started from. No count reaches it.
-const START: usize = 62;
-
-/// The reduction of all that has come so far.
-#[derive(Clone)]
-struct Prefixes {
-    stack: Stack,
-    /// At each level of the stack, the prefix that ends with that block.
-    through: Columns,
-    current: Vec<Lanes>,
-    /// In a task, its level, and the prefix at its end, which belongs to the tree over the tasks.
-    ending: Option<(Var, Columns, Expr)>,
-}
-
-impl Prefixes {
-    fn new(code: &mut Lowerer, sweep: &Sweep, operator: RegionId, start: &[Lanes]) -> Self {
-        let types: Vec<_> = start.iter().map(|field| field.ty).collect();
-        let through = Columns::table(code, "through", &types, START + 1, sweep.op.site);
-        through.set(code, START, start);
-        Self {
-            stack: Stack::new(code, operator, &types, sweep.op.site),
-            through,
-            current: code.scalar_variables(start),
-            ending: None,
-        }
-    }
-
-    /// Takes in the block of `2^level` elements that comes after `done` others.
-    fn push(&self, code: &mut Lowerer, block: &[Lanes], done: Expr, level: impl Into<Expr>) {
-        let (merged, level) = self.stack.push(code, block, done.clone(), level);
-        code.in_group(Group::SCALAR, |code| {
-            let extend = |code: &mut Lowerer| {
-                let earlier = (done >> level << level) | call("power_of_two", &[], [START.into()]);
-                let before = self.through.get(code, call("low_bit", &[], [earlier]));
-                let longer = combine(code, self.stack.operator, &before, &merged);
-                code.set_all_lanes(&self.current, &longer);
-            };
-            match &self.ending {
-                None => extend(code),
-                Some((top, starts, next)) => code.either(level.lt(*top), extend, |code| {
-                    let last = starts.get(code, next);
-                    code.set_all_lanes(&self.current, &last);
-                }),
-            }
-            self.through.set(code, level, &self.current);
-        });
-    }
-
-    /// The exclusive and the inclusive prefixes of a full group: up its tree, and down again.
-    fn scan_group(&self, code: &mut Lowerer, elements: &[Lanes], done: Expr) -> [Vec<Lanes>; 2] {
-        let (lanes, operator) = (code.group.lanes, self.stack.operator);
-        let (mut nodes, mut lefts) = (elements.to_vec(), Vec::new());
-        for count in (0..lanes.ilog2()).rev().map(|level| 1 << level) {
-            let [left, right] = code.in_group(Group::full(2 * count), |code| {
-                [0, 1].map(|side| {
-                    let picks: Vec<_> = (0..count).map(|pair| 2 * pair + side).collect();
-                    nodes.iter().map(|field| code.pick_lanes(field, &picks)).collect::<Vec<_>>()
-                })
-            });
-            nodes =
-                code.in_group(Group::full(count), |code| combine(code, operator, &left, &right));
-            lefts.push((count, left));
-        }
-        let mut before = code.scalar_variables(&self.current);
-        self.push(code, &nodes, done, lanes.ilog2() as usize);
-        let mut after = self.current.clone();
-        for (count, left) in lefts.into_iter().rev() {
-            code.in_group(Group::full(count), |code| {
-                let middle = combine(code, operator, &before, &left);
-                let mut zip = |evens: &[Lanes], odds: &[Lanes]| {
-                    evens.iter().zip(odds).map(|(a, b)| code.zip_lanes(a, b)).collect()
-                };
-                (before, after) = (zip(&before, &middle), zip(&middle, &after));
-            });
-        }
-        [before, after]
-    }
-}
-
 pub struct Scan {
-    arrays: Vec<Array>,
-    seen: Vec<bool>,
+    layout: SinkLayout,
+    outputs: Vec<Store>,
     inclusive: bool,
     operator: RegionId,
+    any_order: Option<Regroupable>,
     seed: Vec<Lanes>,
-    way: Way,
+    passes: Passes,
 }
 
-enum Way {
-    OnePass(Prefixes),
-    TwoPasses(Reduce),
+enum Passes {
+    One(Scanner),
+    /// The first pass leaves the reduction of each task in `partials`.
+    Two {
+        first: Box<dyn SinkCode>,
+        partials: Columns,
+        runs_again: bool,
+    },
+}
+
+enum Scanner {
+    Canonical(Prefixes),
+    AnyOrder(Running),
+}
+
+impl Scanner {
+    fn new(
+        code: &mut Lowerer,
+        sweep: &Sweep,
+        operator: RegionId,
+        any_order: &Option<Regroupable>,
+        start: &[Lanes],
+    ) -> Self {
+        match any_order.clone() {
+            Some(operator) => {
+                Self::AnyOrder(Running { operator, total: code.variables(start).remove(0) })
+            }
+            None => Self::Canonical(Prefixes::new(code, sweep, operator, start)),
+        }
+    }
 }
 
 impl Scan {
-    pub fn new(code: &mut Lowerer, sweep: &Sweep, layout: &SinkLayout, inclusive: bool) -> Self {
+    pub fn new(
+        code: &mut Lowerer,
+        sweep: &Sweep,
+        layout: &SinkLayout,
+        inclusive: bool,
+        any_order: Option<Regroupable>,
+    ) -> Self {
         let (op, operator) = (sweep.op, sweep.op.regions[layout.regions.start]);
-        let results = || layout.results.clone().map(|k| op.result(k));
         let seed = code.all_lanes(&op.operands[layout.operands.clone()]);
-        let way = match sweep.tasks {
-            Some(_) => Way::TwoPasses(Reduce::new(code, sweep, layout)),
-            None => Way::OnePass(Prefixes::new(code, sweep, operator, &seed)),
+        let any_order = any_order.filter(|operator| operator.identity.ty != ScalarType::Bool);
+        let runs_again = sweep.tasks.is_some() && can_run_again(code, sweep);
+        let passes = match (sweep.tasks, any_order.clone()) {
+            (None, _) => Passes::One(Scanner::new(code, sweep, operator, &any_order, &seed)),
+            (_, Some(operator)) => {
+                let first = Box::new(Accumulate::new(code, sweep, layout, operator));
+                Passes::Two {
+                    partials: Columns { fields: vec![first.partials], lanes: 1 },
+                    first,
+                    runs_again,
+                }
+            }
+            (_, None) => {
+                let first = Box::new(Reduce::new(code, sweep, layout));
+                Passes::Two { partials: first.partials.clone(), first, runs_again }
+            }
         };
-        code.notes.line(if sweep.tasks.is_some() {
-            "then scans in place"
-        } else {
-            "scans in the canonical order"
+        code.notes.line(match sweep.tasks {
+            None if any_order.is_some() => "scans in any order",
+            None => "scans in the canonical order",
+            Some(_) if runs_again => "then runs again, and scans",
+            Some(_) => "then scans in place",
         });
-        let arrays = results()
-            .map(|result| code.place(result, &sweep.extents, sweep.count, op.site))
+        let may_stream = runs_again && any_order.is_some() && sweep.schedule.may_stream;
+        let outputs = layout
+            .results
+            .clone()
+            .map(|k| Store::new(code, sweep, op.result(k), may_stream))
             .collect();
-        Self {
-            arrays,
-            seen: results().map(|result| code.is_seen(result)).collect(),
-            inclusive,
-            operator,
-            seed,
-            way,
-        }
+        Self { layout: layout.clone(), outputs, inclusive, operator, any_order, seed, passes }
+    }
+
+    fn columns(&self) -> Columns {
+        Columns { fields: self.outputs.iter().map(|output| output.array.data).collect(), lanes: 1 }
+    }
+
+    fn write(&self, code: &mut Lowerer, prefixes: &[Lanes], position: &Expr) {
+        self.outputs
+            .iter()
+            .zip(prefixes)
+            .for_each(|(output, field)| output.write(code, field, position));
     }
 
     fn scan(
         &self,
         code: &mut Lowerer,
-        prefixes: &Prefixes,
+        scanner: &Scanner,
         elements: &[Lanes],
         position: Var,
         begin: &Expr,
     ) {
+        let side = usize::from(self.inclusive);
+        let prefixes = match scanner {
+            Scanner::Canonical(prefixes) => prefixes,
+            Scanner::AnyOrder(running) => {
+                let both = running.scan_group(code, &elements[0]);
+                return self.write(code, &both[side..=side], &position.into());
+            }
+        };
         let write = |code: &mut Lowerer, elements: &[Lanes], position: Expr| {
             let both = prefixes.scan_group(code, elements, &position - begin);
-            Columns::of(&self.arrays).set_run(
-                code,
-                &position,
-                &both[usize::from(self.inclusive)],
-                &self.seen,
-            );
+            self.write(code, &both[side], &position);
         };
         let one_by_one = |code: &mut Lowerer| {
             code.for_each_lane(elements, |code, element, lane| {
@@ -166,72 +145,103 @@ impl Scan {
             None => all_at_once(code),
         }
     }
+
+    /// The prefix before each task, and in the canonical order, the one after the last full task.
+    fn starts(
+        &self,
+        code: &mut Lowerer,
+        sweep: &Sweep,
+        tasks: Tasks,
+        partials: &Columns,
+    ) -> Columns {
+        let starts =
+            Columns::table(code, "starts", &partials.types(), MAX_TASKS + 1, sweep.op.site);
+        let scanner = Scanner::new(code, sweep, self.operator, &self.any_order, &self.seed);
+        starts.set(code, 0, &self.seed);
+        code.for_range(0, self.reduced_tasks(sweep, tasks), |code, task| {
+            let block = partials.get(code, task);
+            let after = match &scanner {
+                Scanner::AnyOrder(running) => running.scan_group(code, &block[0])[1..].to_vec(),
+                Scanner::Canonical(prefixes) => {
+                    prefixes.push(code, &block, task.into(), 0);
+                    prefixes.current.clone()
+                }
+            };
+            starts.set(code, task + 1, &after);
+        });
+        starts
+    }
+
+    /// How many tasks' reductions the second pass needs.
+    fn reduced_tasks(&self, sweep: &Sweep, tasks: Tasks) -> Expr {
+        if self.any_order.is_some() { tasks.count - 1 } else { sweep.count >> tasks.level }
+    }
 }
 
 impl SinkCode for Scan {
     fn needs_alignment(&self) -> bool {
-        true
+        self.any_order.is_none()
+    }
+
+    fn needs_pass(&self, sweep: &Sweep, task: &Task) -> Option<Expr> {
+        let tasks =
+            sweep.tasks.filter(|_| matches!(self.passes, Passes::Two { runs_again: true, .. }))?;
+        Some(task.number.lt(self.reduced_tasks(sweep, tasks)))
     }
 
     fn open(&mut self, code: &mut Lowerer, sweep: &Sweep, task: &Task) {
-        if let Way::TwoPasses(first) = &mut self.way {
+        if let Passes::Two { first, .. } = &mut self.passes {
             first.open(code, sweep, task);
         }
     }
 
     fn put(&self, code: &mut Lowerer, sweep: &Sweep, values: &[Lanes], position: Var) {
-        match &self.way {
-            Way::OnePass(prefixes) => self.scan(code, prefixes, values, position, &0.into()),
-            Way::TwoPasses(first) => {
-                Columns::of(&self.arrays).set_run(code, &position.into(), values, &[]);
+        match &self.passes {
+            Passes::One(scanner) => self.scan(code, scanner, values, position, &0.into()),
+            Passes::Two { first, runs_again, .. } => {
+                if !runs_again {
+                    self.columns().set_run(code, &position.into(), values);
+                }
                 first.put(code, sweep, values, position);
             }
         }
     }
 
     fn close(&self, code: &mut Lowerer, sweep: &Sweep, task: &Task) {
-        if let Way::TwoPasses(first) = &self.way {
+        if let Passes::Two { first, .. } = &self.passes {
             first.close(code, sweep, task);
         }
     }
 
     fn finish(&self, code: &mut Lowerer, sweep: &Sweep) -> Vec<Binding> {
-        if let (Way::TwoPasses(first), Some(tasks)) = (&self.way, sweep.tasks) {
-            let starts = Columns::table(
-                code,
-                "starts",
-                &first.partials.types(),
-                MAX_TASKS + 1,
-                sweep.op.site,
-            );
-            let over_tasks = Prefixes::new(code, sweep, self.operator, &self.seed);
-            starts.set(code, 0, &self.seed);
-            code.for_range(0, sweep.count >> tasks.level, |code, task| {
-                let block = first.partials.get(code, task);
-                over_tasks.push(code, &block, task.into(), 0);
-                starts.set(code, task + 1, &over_tasks.current);
-            });
+        if let (Passes::Two { partials, runs_again, .. }, Some(tasks)) = (&self.passes, sweep.tasks)
+        {
+            let starts = self.starts(code, sweep, tasks, partials);
             code.for_each_task(sweep, |code, task| {
                 let start = starts.get(code, &task.number);
-                let ending = Some((tasks.level, starts.clone(), &task.number + 1));
-                let prefixes =
-                    Prefixes { ending, ..Prefixes::new(code, sweep, self.operator, &start) };
-                let position = code.declare_index("position", &task.begin);
-                code.for_each_group(
-                    sweep.schedule,
-                    &Span { position, stop: task.end.clone(), is_aligned: true },
-                    &|code| {
-                        code.group.give_up = None;
-                        let elements: Vec<_> = self
-                            .arrays
-                            .iter()
-                            .map(|array| code.load_run(array.ty(), &(array.data + position)))
-                            .collect();
-                        self.scan(code, &prefixes, &elements, position, &task.begin);
-                    },
-                );
+                let mut scanner = Scanner::new(code, sweep, self.operator, &self.any_order, &start);
+                if let Scanner::Canonical(prefixes) = &mut scanner {
+                    prefixes.ending = Some((tasks.level, starts.clone(), &task.number + 1));
+                }
+                let scan = |code: &mut Lowerer, elements: &[Lanes], position| {
+                    self.scan(code, &scanner, elements, position, &task.begin)
+                };
+                if *runs_again {
+                    code.run_again(sweep, task, &self.layout, self.needs_alignment(), &scan);
+                } else {
+                    code.for_each_aligned_group(
+                        sweep.schedule,
+                        &task.begin,
+                        &task.end,
+                        &|code, position| {
+                            let elements = self.columns().get_run(code, &position.into());
+                            scan(code, &elements, position);
+                        },
+                    );
+                }
+                self.outputs.iter().for_each(|output| output.close(code, sweep, task));
             });
         }
-        self.arrays.iter().cloned().map(Binding::Array).collect()
+        self.outputs.iter().flat_map(|output| output.finish(code, sweep)).collect()
     }
 }

@@ -1,12 +1,12 @@
-//! The `scatter` sink, and the `bins` sink where order cannot matter.
+//! The `scatter` sink, and what it shares with `bins`: arrays that are changed at keys.
 
 use super::SinkCode;
-use super::accumulate::Regroupable;
 use super::columns::Columns;
-use crate::ir::{Check, ScalarOp, SinkLayout};
+use crate::ir::{Check, SinkLayout, ValueId};
 use crate::kernel::{Expr, Kind, Var, call};
 use crate::lower::arrays::Array;
-use crate::lower::lanes::Lanes;
+use crate::lower::lanes::{Group, Lanes};
+use crate::lower::schedule::Schedule;
 use crate::lower::sweep::Sweep;
 use crate::lower::tasks::Task;
 use crate::lower::{Binding, Lowerer};
@@ -16,6 +16,39 @@ pub struct Target {
     pub arrays: Vec<Array>,
     /// How many places they have in common.
     pub len: Var,
+    pub width: Width,
+    key: ValueId,
+    /// In the open task, the number of the current input, and where the next one's row starts.
+    cursor: Option<(Var, Var)>,
+}
+
+/// How many elements each key stands for: one, or a row.
+#[derive(Clone)]
+pub struct Width {
+    pub elements: Expr,
+    row_schedule: Option<Schedule>,
+}
+
+impl Width {
+    /// Runs `body` on each group of a row, with its place in that.
+    pub fn across(&self, code: &mut Lowerer, body: &dyn Fn(&mut Lowerer, Expr)) {
+        match self.row_schedule {
+            None => body(code, 0.into()),
+            Some(schedule) => {
+                code.for_each_aligned_group(schedule, &0.into(), &self.elements, &|code, at| {
+                    body(code, at.into())
+                })
+            }
+        }
+    }
+}
+
+/// What a sink does with each input: first with its key and its number, and then with its fields
+/// and their place in the row.
+pub struct Update<'a> {
+    pub check: Check,
+    pub find: &'a dyn Fn(&mut Lowerer, Expr, Expr),
+    pub write: &'a dyn Fn(&mut Lowerer, &[Lanes], Expr),
 }
 
 impl Target {
@@ -24,24 +57,68 @@ impl Target {
         let arrays: Vec<_> =
             operands.iter().map(|&operand| code.own_copy(sweep.op, operand)).collect();
         code.notes.line("updates its array in place, or a copy if that is still needed");
+        let mut width = Width { elements: 1.into(), row_schedule: None };
+        if let [_, length] = &sweep.extents[..] {
+            for array in &arrays {
+                let details = [&array.extents[..], &sweep.extents].concat();
+                code.fail_if(
+                    array.extents[1].differs(length),
+                    &Check::Shapes,
+                    sweep.op.site,
+                    &details,
+                );
+            }
+            let row_schedule = Some(Schedule { fast: 0, ..sweep.schedule });
+            width = Width { elements: length.clone(), row_schedule };
+        }
         let len = arrays.iter().map(|array| array.extents[0].clone()).reduce(|a, b| a.min(b));
-        Self { len: code.declare_index("len", len.expect("a sink has a field")), arrays }
+        let len = code.declare_index("len", len.expect("a sink has a field"));
+        let key = code.function[sweep.op.regions[0]].yields[layout.key.start];
+        Self { arrays, len, width, key, cursor: None }
     }
 
-    /// Runs `write` on the key and the fields of each element in turn, once the key is checked.
-    pub fn for_each(
+    pub fn open(&mut self, code: &mut Lowerer, sweep: &Sweep, task: &Task) {
+        let number = code.declare_index("input", Expr::from(0) - 1);
+        let start = code.declare_index("next_row", &task.begin);
+        self.cursor = Some((number, start)).filter(|_| sweep.bins_rows());
+    }
+
+    /// Updates by the group at `position`. Inputs are numbered from the position `begin`.
+    pub fn update(
         &self,
         code: &mut Lowerer,
         sweep: &Sweep,
         values: &[Lanes],
-        check: Check,
-        write: impl FnOnce(&mut Lowerer, Expr, &[Lanes]),
+        (position, begin): (Var, &Expr),
+        update: &Update,
     ) {
-        code.for_each_lane(values, |code, element, _| {
-            let details = [element[0].scalar(), self.len.into()];
-            code.fail_if(!call("is_index", &[], details.clone()), &check, sweep.op.site, &details);
-            write(code, element[0].scalar(), &element[1..]);
+        let find = |code: &mut Lowerer, key: Expr, number: Expr| {
+            let details =
+                [code.declare_index("key", key.cast(Kind::INDEX)).into(), self.len.into()];
+            code.fail_if(
+                !call("is_index", &[], details.clone()),
+                &update.check,
+                sweep.op.site,
+                &details,
+            );
+            (update.find)(code, details[0].clone(), number);
+        };
+        let Some((number, next_row)) = self.cursor else {
+            let values = [&[code.narrowest(self.key)], &values[1..]].concat();
+            return code.for_each_lane(&values, |code, element, lane| {
+                find(code, element[0].scalar(), position - begin + lane);
+                (update.write)(code, &element[1..], 0.into());
+            });
+        };
+        let key = code.lane(&values[0], 0);
+        code.in_group(Group::SCALAR, |code| {
+            code.when(position.ge(next_row), |code| {
+                code.assign(number, number + 1);
+                code.assign(next_row, next_row + &self.width.elements);
+                find(code, key, number.into());
+            })
         });
+        (update.write)(code, &values[1..], position - (next_row - &self.width.elements));
     }
 
     pub fn results(&self) -> Vec<Binding> {
@@ -58,82 +135,17 @@ impl Scatter {
 }
 
 impl SinkCode for Scatter {
-    fn put(&self, code: &mut Lowerer, sweep: &Sweep, values: &[Lanes], _: Var) {
-        let columns = Columns::of(&self.0.arrays);
-        self.0.for_each(code, sweep, values, Check::index(0, 1), |code, key, fields| {
-            columns.set(code, key, fields)
-        });
+    fn put(&self, code: &mut Lowerer, sweep: &Sweep, values: &[Lanes], position: Var) {
+        let (columns, place) = (Columns::of(&self.0.arrays), code.declare_index("place", 0));
+        let update = Update {
+            check: Check::index(0, 1),
+            find: &|code, key, _| code.assign(place, key),
+            write: &|code, fields, _| columns.set(code, place, fields),
+        };
+        self.0.update(code, sweep, values, (position, &0.into()), &update);
     }
 
     fn finish(&self, _: &mut Lowerer, _: &Sweep) -> Vec<Binding> {
         self.0.results()
-    }
-}
-
-/// The first task works on the bins themselves, and each other on a table of its own.
-pub struct Histogram {
-    target: Target,
-    operator: Regroupable,
-    /// The tables of the tasks after the first, for a launch.
-    others: Option<Var>,
-    /// The open task's table.
-    table: Var,
-}
-
-impl Histogram {
-    pub fn new(
-        code: &mut Lowerer,
-        sweep: &Sweep,
-        layout: &SinkLayout,
-        operator: Regroupable,
-    ) -> Self {
-        let target = Target::new(code, sweep, layout);
-        code.notes.line(&format!("fills bins by `{}` in any order", operator.op.name()));
-        let others = sweep.tasks.map(|tasks| {
-            let later_tasks =
-                Expr::Apply(ScalarOp::Max, Kind::INDEX, vec![tasks.count - 1, 0.into()]);
-            code.scratch(operator.identity.ty, later_tasks * target.len, sweep.op.site)
-        });
-        Self { table: target.arrays[0].data, target, operator, others }
-    }
-
-    fn add(&self, code: &mut Lowerer, table: Var, bin: Expr, value: &Lanes) {
-        let sum = code
-            .apply(self.operator.op, &[Lanes::uniform(value.ty, table.at(&bin)), value.clone()]);
-        code.store(table, bin, sum.scalar());
-    }
-}
-
-impl SinkCode for Histogram {
-    fn open(&mut self, code: &mut Lowerer, _: &Sweep, task: &Task) {
-        let Some(others) = self.others else { return };
-        self.table = code.declare("table", others.kind, self.table);
-        code.when(task.number.differs(0), |code| {
-            code.assign(self.table, others + (&task.number - 1) * self.target.len);
-            code.for_range(0, self.target.len, |code, bin| {
-                code.store(self.table, bin, self.operator.identity.scalar())
-            });
-        });
-    }
-
-    fn put(&self, code: &mut Lowerer, sweep: &Sweep, values: &[Lanes], _: Var) {
-        self.target.for_each(code, sweep, values, Check::Key, |code, key, fields| {
-            self.add(code, self.table, key, &fields[0])
-        });
-    }
-
-    fn finish(&self, code: &mut Lowerer, sweep: &Sweep) -> Vec<Binding> {
-        if let Some(others) = self.others {
-            code.for_range(0, sweep.task_count() - 1, |code, other| {
-                code.for_range(0, self.target.len, |code, bin| {
-                    let value = Lanes::uniform(
-                        self.operator.identity.ty,
-                        others.at(other * self.target.len + bin),
-                    );
-                    self.add(code, self.target.arrays[0].data, bin.into(), &value);
-                });
-            });
-        }
-        self.target.results()
     }
 }

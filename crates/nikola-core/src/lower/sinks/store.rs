@@ -1,57 +1,85 @@
 //! The `store` sink.
 
 use super::SinkCode;
-use crate::ir::SinkLayout;
-use crate::kernel::{Kind, Stmt, Var, call};
-use crate::lower::arrays::Array;
+use crate::ir::ValueId;
+use crate::kernel::{Expr, Kind, Stmt, Var, call};
+use crate::lower::arrays::{Array, Destination};
 use crate::lower::lanes::Lanes;
 use crate::lower::sweep::Sweep;
 use crate::lower::tasks::Task;
 use crate::lower::{Binding, Lowerer};
 
 pub struct Store {
-    array: Array,
+    pub array: Array,
     is_seen: bool,
-    /// Whether to write around the cache, for a launch.
+    /// Whether to write around the cache.
     streams: Option<Var>,
 }
 
-impl Store {
-    pub fn new(code: &mut Lowerer, sweep: &Sweep, layout: &SinkLayout) -> Self {
-        let result = sweep.op.result(layout.results.start);
-        let (array, is_seen) =
-            (code.place(result, &sweep.extents, sweep.count, sweep.op.site), code.is_seen(result));
-        let is_large = call("should_stream", &[], [sweep.count.into(), array.ty().size().into()]);
-        let streams = sweep
-            .tasks
-            .filter(|_| sweep.schedule.may_stream)
-            .map(|_| code.declare("streams", Kind::BOOL, is_large));
-        Self { array, is_seen, streams }
+impl Lowerer<'_> {
+    /// Whether `result`, of `count` elements, is so large that it should be written around the cache.
+    pub(in crate::lower) fn is_for_streaming(&mut self, result: ValueId, count: Var) -> Var {
+        let (size, is_result) = (self.function.ty(result).scalar.size(), self.is_seen(result));
+        let given = [count.into(), size.into(), usize::from(is_result).into()];
+        self.declare("is_large", Kind::BOOL, call("should_stream", &[], given))
+    }
+
+    /// That of the array which `result` is a part of.
+    pub(in crate::lower) fn is_part_for_streaming(&self, result: ValueId) -> Option<Var> {
+        match self.destinations.get(&result) {
+            Some(Destination::Part { is_large, .. }) => *is_large,
+            _ => None,
+        }
     }
 }
 
-impl SinkCode for Store {
-    fn put(&self, code: &mut Lowerer, _: &Sweep, values: &[Lanes], position: Var) {
-        let (data, mut value) = (self.array.data, values[0].clone());
-        if self.is_seen {
-            value = code.canonical(&value);
-        }
-        let plain = |code: &mut Lowerer| code.store_run(data, &position.into(), &value);
+impl Store {
+    pub fn new(code: &mut Lowerer, sweep: &Sweep, result: ValueId, may_stream: bool) -> Self {
+        let array = code.place(result, &sweep.extents, sweep.count, sweep.op.site);
+        let is_large = match sweep.tasks {
+            _ if !may_stream => None,
+            Some(_) => Some(code.is_for_streaming(result, sweep.count)),
+            None => code.is_part_for_streaming(result),
+        };
+        let streams = is_large.map(|is_large| {
+            code.notes.line("writes around the cache if the array is large");
+            let row = match sweep.schedule.is_flattened {
+                true => sweep.count.into(),
+                false => sweep.extents[sweep.extents.len() - 1].clone(),
+            };
+            let is_long = call("is_long_row", &[], [row, array.ty().size().into()]);
+            code.declare("streams", Kind::BOOL, is_large.and(is_long))
+        });
+        Self { array, is_seen: code.is_seen(result), streams }
+    }
+
+    pub fn write(&self, code: &mut Lowerer, value: &Lanes, position: &Expr) {
+        let data = self.array.data;
+        let value = if self.is_seen { code.canonical(value) } else { value.clone() };
+        let plain = |code: &mut Lowerer| code.store_run(data, position, &value);
         match self.streams.filter(|_| code.fills_vectors(value.ty)) {
             Some(streams) => {
                 let can_stream = call("can_stream", &[], [streams.into(), data + position]);
-                code.either(
-                    can_stream,
-                    |code| code.store_run_by("stream", data, &position.into(), &value),
-                    plain,
-                );
+                let stream =
+                    |code: &mut Lowerer| code.store_run_by("stream", data, position, &value);
+                code.either(can_stream, stream, plain);
             }
             None => plain(code),
         }
     }
+}
 
-    fn close(&self, code: &mut Lowerer, _: &Sweep, _: &Task) {
-        if let Some(streams) = self.streams {
+impl SinkCode for Store {
+    fn output(&self) -> Option<Var> {
+        Some(self.array.data)
+    }
+
+    fn put(&self, code: &mut Lowerer, _: &Sweep, values: &[Lanes], position: Var) {
+        self.write(code, &values[0], &position.into());
+    }
+
+    fn close(&self, code: &mut Lowerer, sweep: &Sweep, _: &Task) {
+        if let (Some(streams), Some(_)) = (self.streams, sweep.tasks) {
             code.emit(Stmt::Do(call("end_stream", &[], [streams.into()])));
         }
     }

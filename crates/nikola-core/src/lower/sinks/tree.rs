@@ -16,6 +16,18 @@ pub fn combine(
     code.apply_region(operator, left.iter().chain(right).cloned())
 }
 
+/// The perfect tree over `nodes`, of which there are a power of two.
+pub fn perfect_tree(
+    code: &mut Lowerer,
+    operator: RegionId,
+    mut nodes: Vec<Vec<Lanes>>,
+) -> Vec<Lanes> {
+    while nodes.len() > 1 {
+        nodes = nodes.chunks(2).map(|pair| combine(code, operator, &pair[0], &pair[1])).collect();
+    }
+    nodes.remove(0)
+}
+
 /// The perfect tree over all lanes of the group, as scalars.
 pub fn across_lanes(
     code: &mut Lowerer,
@@ -65,6 +77,11 @@ impl Stack {
         Self { operator, blocks: Columns::table(code, "blocks", types, 64, site) }
     }
 
+    /// A nest has a stack in each lane.
+    fn group(&self, code: &Lowerer) -> Group {
+        if self.blocks.lanes == 1 { Group::SCALAR } else { code.group.clone() }
+    }
+
     /// Adds the block of `2^level` elements that comes after `done` others. It merges with its left
     /// neighbours as a binary counter carries. Gives the merged block, and its level.
     pub fn push(
@@ -74,8 +91,8 @@ impl Stack {
         done: Expr,
         level: impl Into<Expr>,
     ) -> (Vec<Lanes>, Var) {
-        code.in_group(Group::SCALAR, |code| {
-            let (block, level) = (code.scalar_variables(block), code.declare_index("level", level));
+        code.in_group(self.group(code), |code| {
+            let (block, level) = (code.variables(block), code.declare_index("level", level));
             code.while_true((done >> level) & 1, |code| {
                 let left = self.blocks.get(code, level);
                 let merged = combine(code, self.operator, &left, &block);
@@ -87,9 +104,27 @@ impl Stack {
         })
     }
 
+    /// Takes the last `count` elements, which start a group and do not fill it. It makes every block
+    /// that such a count can have, since a branch for each would often be mispredicted.
+    pub fn set_tail(&self, code: &mut Lowerer, elements: &[Lanes], count: Var) {
+        let lanes = code.group.lanes;
+        let local = |field: &Lanes| code.local("tail", field.ty, lanes);
+        let tail = Columns { fields: elements.iter().map(local).collect(), lanes: 1 };
+        code.in_group(Group::full(lanes), |code| tail.set_run(code, &0.into(), elements));
+        code.in_group(Group::SCALAR, |code| {
+            for level in 0..lanes.ilog2() as usize {
+                let first = code.declare_index("first", count & (lanes - (2 << level)));
+                let nodes: Vec<_> =
+                    (0..1usize << level).map(|leaf| tail.get(code, first + leaf)).collect();
+                let block = perfect_tree(code, self.operator, nodes);
+                self.blocks.set(code, level, &block);
+            }
+        });
+    }
+
     /// `seed`, and then the blocks of `count` elements, the largest first.
     pub fn total(&self, code: &mut Lowerer, seed: &[Lanes], count: Var) -> Vec<Lanes> {
-        let (total, rest) = (code.scalar_variables(seed), code.declare_index("rest", count));
+        let (total, rest) = (code.variables(seed), code.declare_index("rest", count));
         code.while_true(rest.into(), |code| {
             let level = code.declare_index("level", call("top_bit", &[], [rest.into()]));
             let block = self.blocks.get(code, level);

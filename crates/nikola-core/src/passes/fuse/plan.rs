@@ -1,7 +1,7 @@
 //! Which sweeps to inline: those that are only loaded from, and are either cheap, or have each
 //! element read at most once. So fusion never repeats costly work.
 
-use crate::analysis::{LOAD_COST, op_cost, unchecked};
+use crate::analysis::{LOAD_COST, is_product, op_cost, segment_of, unchecked};
 use crate::ir::{
     Def, Function, MAX_DEPTH, Op, OpId, OpKind, Ops, RegionId, ScalarOp, Set, Sink, Type, ValueId,
 };
@@ -202,8 +202,33 @@ impl<'f> Planner<'f> {
         if let Some(Some(place)) = places.next()
             && places.all(|other| other == Some(place))
             && place.depth + height <= MAX_DEPTH
+            && (!is_product(self.function, &self.function[sweep]) || self.keeps_tiles(place))
         {
             self.fates[sweep.index()] = Fate::Once(place);
+        }
+    }
+
+    /// Whether a product that lands at `place` is still one.
+    fn keeps_tiles(&self, place: Place) -> bool {
+        let stores =
+            |sweep: &Op| sweep.is_sweep() && sweep.sinks().all(|layout| layout.sink == Sink::Store);
+        self.owners[place.region.index()].is_some_and(|owner| stores(&self.function[owner]))
+            && place.at == &self.function[place.region].params[..]
+    }
+
+    /// Whether `at` is a place in the segment that has the number `index`, as the loop `body` walks that.
+    fn is_in_segment(&self, at: &[ValueId], body: RegionId, index: ValueId) -> bool {
+        let function = self.function;
+        let ([at], &[along]) = (at, &function[body].params[..]) else { return false };
+        let Def::Index { extent } = function.def(along) else { return false };
+        match (
+            segment_of(function, extent, index),
+            function.scalar_producer(unchecked(function, *at)),
+        ) {
+            (Some(segment), Some((ScalarOp::Add, sides))) => {
+                sides.contains(&segment.start) && sides.contains(&along)
+            }
+            _ => false,
         }
     }
 
@@ -218,7 +243,10 @@ impl<'f> Planner<'f> {
                 OpKind::If => true,
                 OpKind::While => false,
                 _ if inner != op.regions[0] || self.fates[owner.index()] == Fate::Repeated => false,
-                _ => indices.all(|&index| at.iter().any(|&axis| self.follows(axis, index, inner))),
+                _ => indices.all(|&index| {
+                    at.iter().any(|&axis| self.follows(axis, index, inner))
+                        || self.is_in_segment(at, region, index)
+                }),
             };
             if !visits_once {
                 return None;

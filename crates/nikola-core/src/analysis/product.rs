@@ -1,0 +1,167 @@
+//! Products: nests of three loops, in whose innermost one some values ignore one of the outer two.
+//! In `c[i, j] = Σ a[i, k] b[k, j]`, `j` is the *column*, `i` the *row* and `k` the *turn*. The
+//! column is a sweep's last index. The row is the index before that, or that of a loop inside.
+
+use super::{is_straight, unchecked};
+use crate::ir::{Function, Op, OpId, OpKind, ScalarOp, Set, Sink, ValueId};
+
+/// More panels than this would not stay in the cache together.
+const MAX_PANELS: usize = 8;
+
+pub struct Product {
+    /// The loop over turns, and the loop over rows if the sweep itself is not that.
+    pub inner: OpId,
+    pub middle: Option<OpId>,
+    /// The operations that run before each turn ends, outermost first.
+    pub path: Vec<OpId>,
+    /// Loaded values that are the same in every row.
+    pub panels: Vec<ValueId>,
+    /// Values that are the same in every column, and are not just a run of an array; each with the
+    /// indices that it depends on.
+    pub tables: Vec<(ValueId, Vec<ValueId>)>,
+}
+
+/// Whether `sweep` is a product whose own axes are its rows and columns.
+pub fn is_product(function: &Function, sweep: &Op) -> bool {
+    products(function, sweep).iter().any(|product| product.middle.is_none())
+}
+
+pub fn products(function: &Function, sweep: &Op) -> Vec<Product> {
+    let body = &function[sweep.regions[0]];
+    let loops = |ops: &[OpId]| -> Vec<usize> {
+        let is_counted = |op: &Op| {
+            let is_fixed = |count| count < body.params[0] || function.as_constant(count).is_some();
+            matches!(op.extents(), &[count] if is_fixed(count))
+                && op.results().all(|result| !function.ty(result).is_array())
+        };
+        (0..ops.len()).filter(|&at| is_counted(&function[ops[at]])).collect()
+    };
+    let has_rows = body.params.len() > 1 && sweep.sinks().all(|layout| layout.sink == Sink::Store);
+    let gives_scalars = body.yields.iter().all(|&value| !function.ty(value).is_array());
+    let mut found = Vec::new();
+    for at in loops(&body.ops).into_iter().filter(|_| gives_scalars).take(MAX_PANELS) {
+        let (outer, id) = (&body.ops[..at], body.ops[at]);
+        let within = &function[function[id].regions[0]].ops;
+        found.extend(has_rows.then(|| product(function, sweep, outer, None, id)).flatten());
+        for at in loops(within).into_iter().take(MAX_PANELS) {
+            found.extend(product(function, sweep, outer, Some((id, &within[..at])), within[at]));
+        }
+    }
+    found
+}
+
+/// `seeds`, and the results of the operations of `path` that use what comes from them.
+fn fed(function: &Function, path: &[OpId], seeds: &[ValueId]) -> Set<ValueId> {
+    let mut fed: Set<ValueId> = seeds.iter().copied().collect();
+    for op in path.iter().map(|&id| &function[id]) {
+        let mut is_fed = false;
+        function.walk_uses(op, &mut |used| is_fed |= fed.contains(&used));
+        fed.extend(op.results().filter(|_| is_fed));
+    }
+    fed
+}
+
+/// The operations of `path` that `values` need, in order.
+pub fn needed(function: &Function, path: &[OpId], values: &[ValueId]) -> Vec<OpId> {
+    let mut wanted: Set<ValueId> = values.iter().copied().collect();
+    let is_needed = |&id: &OpId| {
+        let is_needed = function[id].results().any(|result| wanted.contains(&result));
+        if is_needed {
+            function.walk_uses(&function[id], &mut |used| _ = wanted.insert(used));
+        }
+        is_needed
+    };
+    let mut ops: Vec<_> = path.iter().rev().copied().filter(is_needed).collect();
+    ops.reverse();
+    ops
+}
+
+fn product(
+    function: &Function,
+    sweep: &Op,
+    outer: &[OpId],
+    middle: Option<(OpId, &[OpId])>,
+    inner: OpId,
+) -> Option<Product> {
+    let turns = &function[function[inner].regions[0]];
+    is_straight(function, function[inner].regions[0]).then_some(())?;
+    let (&column, batches) = function[sweep.regions[0]].params.split_last()?;
+    let (mut row_values, mut indices) =
+        (batches.last().copied().into_iter().collect(), batches.to_vec());
+    let mut state = turns.params[1..].to_vec();
+    if let Some((middle, before)) = middle {
+        let params = &function[function[middle].regions[0]].params;
+        let made = before.iter().flat_map(|&op| function[op].results());
+        row_values = params.iter().copied().chain(made).collect::<Vec<_>>();
+        indices.push(params[0]);
+        state.extend_from_slice(&params[1..]);
+    }
+    indices.push(turns.params[0]);
+    let path = [outer, middle.map_or(&[], |(_, before)| before), &turns.ops].concat();
+    let by_turn = fed(function, &path, &turns.params[..1]);
+
+    // The last values that ignore `varying`, before the work that does not.
+    let frontier = |varying: &Set<ValueId>| {
+        let mut used: Set<ValueId> = turns.yields.iter().copied().collect();
+        let ops = || turns.ops.iter().map(|&id| &function[id]);
+        for op in ops().filter(|op| op.results().any(|result| varying.contains(&result))) {
+            function.walk_uses(op, &mut |value| _ = used.insert(value));
+        }
+        let is_last = |value: &ValueId| used.contains(value) && !varying.contains(value);
+        ops()
+            .flat_map(Op::results)
+            .filter(|value| is_last(value) && by_turn.contains(value))
+            .collect::<Vec<_>>()
+    };
+    let by_column = fed(function, &path, &[&[column], &state[..]].concat());
+    let mut panels = frontier(&fed(function, &path, &[row_values, state].concat()));
+    panels.retain(|&value| {
+        by_column.contains(&value) && !loads_of(function, &turns.ops, value).is_empty()
+    });
+    (1..=MAX_PANELS).contains(&panels.len()).then_some(())?;
+
+    let feeds: Vec<_> = indices.iter().map(|&index| fed(function, &path, &[index])).collect();
+    let table = |value: ValueId| {
+        let own = indices.iter().zip(&feeds).filter(|(_, fed)| fed.contains(&value));
+        let own: Vec<_> = own.map(|(&index, _)| index).collect();
+        is_worth_a_table(function, &path, value, &own).then_some((value, own))
+    };
+    let tables = frontier(&by_column).into_iter().take(MAX_PANELS).filter_map(table).collect();
+    Some(Product { inner, middle: middle.map(|(id, _)| id), path, panels, tables })
+}
+
+fn loads_of<'f>(function: &'f Function, path: &[OpId], value: ValueId) -> Vec<&'f Op> {
+    let mut loads = Vec::new();
+    for op in needed(function, path, &[value]).into_iter().map(|id| &function[id]) {
+        let mut note = |op: &'f Op| loads.extend((op.kind == OpKind::Load).then_some(op));
+        note(op);
+        op.regions.iter().for_each(|&arm| function.walk(arm, &mut |_, op| note(op)));
+    }
+    loads
+}
+
+/// A table must be no larger than an array that it is made from, and save some work.
+fn is_worth_a_table(
+    function: &Function,
+    path: &[OpId],
+    value: ValueId,
+    indices: &[ValueId],
+) -> bool {
+    let turn = indices[indices.len() - 1];
+    let is_run = function.producer(unchecked(function, value)).is_some_and(|load| {
+        let last = unchecked(function, load.operands[load.operands.len() - 1]);
+        let is_shifted = matches!(function.scalar_producer(last), Some((ScalarOp::Add, sides)) if sides.contains(&turn));
+        load.kind == OpKind::Load && (last == turn || is_shifted)
+    });
+    let covers = |load: &&Op| {
+        let at = || load.operands[1..].iter().map(|&at| unchecked(function, at));
+        indices.iter().all(|&index| at().any(|at| at == index))
+    };
+    let is_plain = |&id: &OpId| {
+        function[id].results().all(|result| !function.ty(result).is_array())
+            && (function[id].regions.is_empty() || function[id].kind == OpKind::If)
+    };
+    !is_run
+        && loads_of(function, path, value).iter().any(covers)
+        && needed(function, path, &[value]).iter().all(is_plain)
+}

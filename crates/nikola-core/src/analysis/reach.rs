@@ -1,0 +1,71 @@
+//! How far from its own row a sweep reads an array.
+
+use super::{implies_equal, unchecked};
+use crate::ir::{Function, Op, OpKind, ScalarOp, ValueId};
+
+/// A sweep that reads further away than this gains nothing by following its producer closely.
+const MAX_REACH: i64 = 16;
+const MAX_DEPTH: usize = 8;
+
+/// The least and the greatest that a value may be, less the sweep's first index.
+type Offsets = (i64, i64);
+const ANY: Offsets = (i64::MIN, i64::MAX);
+
+/// The most rows between `sweep`'s first index and a load from `array`. `None` if it has any other
+/// use for the elements, or no limit is found.
+pub fn reach(function: &Function, sweep: &Op, array: ValueId) -> Option<usize> {
+    let (mut other_uses, mut furthest) = (0, 0);
+    function.walk_uses(sweep, &mut |used| other_uses += usize::from(used == array));
+    function.walk(sweep.regions[0], &mut |_, op| match op.kind {
+        OpKind::Load if op.operands[0] == array => {
+            let (least, greatest) = offsets(function, sweep, op.operands[1], MAX_DEPTH);
+            furthest = furthest.max(least.saturating_neg()).max(greatest);
+            other_uses -= 1;
+        }
+        OpKind::Extent(_) if op.operands[0] == array => other_uses -= 1,
+        _ => {}
+    });
+    (other_uses == 0 && furthest <= MAX_REACH).then_some(furthest as usize)
+}
+
+fn offsets(function: &Function, sweep: &Op, value: ValueId, depth: usize) -> Offsets {
+    let value = unchecked(function, value);
+    let small = |value| Some(i64::from(i16::try_from(function.as_constant(value)?.as_int()).ok()?));
+    let is_extent = |value| {
+        let value = unchecked(function, value);
+        implies_equal(function, sweep.extents()[0], |equal| equal == value)
+    };
+    let inner = |value| offsets(function, sweep, value, depth - 1);
+    let either = |(a, b): Offsets, (c, d): Offsets| (a.min(c), b.max(d));
+    if value == function[sweep.regions[0]].params[0] {
+        return (0, 0);
+    }
+    if let Some(constant) = small(value) {
+        return (i64::MIN, constant);
+    }
+    let Some(op) = function.producer(value).filter(|_| depth > 0) else { return ANY };
+    match (&op.kind, &op.operands[..]) {
+        (OpKind::Scalar(ScalarOp::Add), &[from, step]) => match (small(step), inner(from)) {
+            (Some(step), _) if is_extent(from) => (1 + step, i64::MAX),
+            // Without both limits, the sum might wrap round.
+            (Some(step), (least, greatest)) if least > i64::MIN && greatest < i64::MAX => {
+                (least + step, greatest + step)
+            }
+            _ => ANY,
+        },
+        (OpKind::Scalar(ScalarOp::Max), &[a, b]) => {
+            let ((a, b), (c, d)) = (inner(a), inner(b));
+            (a.max(c), b.max(d))
+        }
+        (OpKind::Scalar(ScalarOp::Min), &[a, b]) => {
+            let ((a, b), (c, d)) = (inner(a), inner(b));
+            (a.min(c), b.min(d))
+        }
+        (OpKind::Scalar(ScalarOp::Select), &[_, yes, no]) => either(inner(yes), inner(no)),
+        (OpKind::If, _) => {
+            let arm = |number: usize| function[op.regions[number]].yields[op.result_number(value)];
+            either(inner(arm(0)), inner(arm(1)))
+        }
+        _ => ANY,
+    }
+}

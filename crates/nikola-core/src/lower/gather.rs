@@ -1,0 +1,71 @@
+//! Loads whose lanes may be anywhere in the array.
+
+use super::Lowerer;
+use super::arrays::Array;
+use super::lanes::{Form, Lanes, affine_at};
+use crate::ir::{Constant, Op, ScalarOp, ScalarType, ValueId};
+use crate::kernel::{Expr, Kind};
+
+impl Lowerer<'_> {
+    pub(super) fn gather(&mut self, op: &Op, array: &Array) -> Lanes {
+        let at: Vec<_> = op.operands[1..].iter().map(|&index| self.narrowest(index)).collect();
+        for (axis, (index, extent)) in at.iter().zip(&array.extents).enumerate() {
+            if !self.is_in_range(op, axis) {
+                let outside = self.may_be_outside(index, extent);
+                self.check_load_if(&outside, op, array);
+            }
+        }
+        let axes: Vec<_> = at.iter().map(|index| self.safe_lanes(index)).collect();
+        self.load_lanes(array.ty(), |lane| {
+            array.data.at(array.offset(axes.iter().map(|lanes| lanes[lane].clone())))
+        })
+    }
+
+    /// The integer that an index was widened from, whose lanes are cheaper to test and take out.
+    pub(super) fn narrowest(&mut self, index: ValueId) -> Lanes {
+        match (self.function.scalar_producer(index), self.lanes(index).form) {
+            (Some((ScalarOp::Cast(_), &[source])), Form::Varying(_))
+                if self.function.ty(source).scalar.is_int() =>
+            {
+                let source = self.lanes(source);
+                if source.ty.size() < 4 { self.convert(&source, ScalarType::I32) } else { source }
+            }
+            _ => self.lanes(index),
+        }
+    }
+
+    /// True if `index` is not below `extent` in some active lane, and very rarely otherwise.
+    pub(super) fn may_be_outside(&mut self, index: &Lanes, extent: &Expr) -> Expr {
+        if let Some((base, stride)) = index.as_affine()
+            && (stride == 0 || !self.group.has_diverged)
+            && let Some(is_inside) = self.span_is_within(base, stride, extent)
+        {
+            return !is_inside;
+        }
+        let unsigned = index.ty.unsigned();
+        let limit = match index.ty.size() {
+            8 => extent.clone(),
+            _ => extent.min(Constant::index(index.ty.range().1 as i64)),
+        };
+        let limit = Lanes::uniform(unsigned, limit.cast(Kind::Scalar(unsigned)));
+        let index = self.convert(index, unsigned);
+        let outside = self.apply(ScalarOp::Le, &[limit, index]);
+        let outside = self.active_where(&outside);
+        self.any(&outside)
+    }
+
+    /// Each lane of an index that is valid in the active lanes, with a valid one for the others.
+    fn safe_lanes(&mut self, index: &Lanes) -> Vec<Expr> {
+        let lanes = 0..self.group.lanes;
+        let index = match (&index.form, self.group.count, self.group.mask.clone()) {
+            (Form::Uniform(_), ..) | (.., None) => index.clone(),
+            (Form::Affine { base, stride }, Some(count), _) if !self.group.has_diverged => {
+                return lanes.map(|lane| affine_at(base, *stride, (count - 1).min(lane))).collect();
+            }
+            (.., Some(mask)) => {
+                self.select(&mask, index, &Lanes::constant(Constant::from_int(index.ty, 0)))
+            }
+        };
+        lanes.map(|lane| self.lane(&index, lane).cast(Kind::INDEX)).collect()
+    }
+}

@@ -1,0 +1,127 @@
+//! The loops that cover a stretch of positions with the fast and the careful copy of a body.
+
+use super::Lowerer;
+use super::interior::Turns;
+use super::lanes::Group;
+use super::schedule::Schedule;
+use crate::analysis::Interior;
+use crate::kernel::{Expr, Var, call};
+
+/// Positions that lie side by side, from `position`, which moves, up to `stop`.
+pub struct Span<'a> {
+    pub position: Var,
+    pub stop: Expr,
+    /// Whether each group must lie within an aligned block of its own size.
+    pub is_aligned: bool,
+    /// What the fast copy may take for granted, and between which positions.
+    pub interior: &'a Interior,
+    pub inside: Turns,
+    /// The array whose addresses the fast copy should keep to the start of a vector.
+    pub output: Option<Var>,
+}
+
+/// Writes the body for the group that starts at this position.
+pub type Step<'a> = &'a dyn Fn(&mut Lowerer, Var);
+
+impl Lowerer<'_> {
+    /// Covers the positions from `begin` up to `stop` with aligned groups, whose code cannot give up.
+    pub(super) fn for_each_aligned_group(
+        &mut self,
+        schedule: Schedule,
+        begin: &Expr,
+        stop: &Expr,
+        step: Step,
+    ) {
+        let [position, first, past] =
+            [begin, begin, stop].map(|at| self.declare_index("position", at));
+        let (interior, inside) = (&Interior::default(), Turns { first, past });
+        let span =
+            Span { position, stop: stop.clone(), is_aligned: true, interior, inside, output: None };
+        self.for_each_group(schedule, &span, &|this, at| {
+            this.group.give_up = None;
+            step(this, at)
+        });
+    }
+
+    pub(super) fn for_each_group(&mut self, schedule: Schedule, span: &Span, step: Step) {
+        let (position, size) = (span.position, schedule.fast);
+        self.vector_lanes = schedule.lanes;
+        self.forever(|this, span_loop| {
+            if size > 0 {
+                let Turns { first, past } = span.inside;
+                let mut may_start = position.ge(first);
+                if schedule.overlaps {
+                    may_start = may_start.and(position.lt(past)).and((first + size).le(past));
+                } else if span.is_aligned {
+                    may_start = may_start.and((position & (size - 1)).equals(0));
+                }
+                this.when(may_start, |this| {
+                    this.knowing(span.interior, |this| match schedule.overlaps {
+                        true => this.overlapping_groups(size, span, step),
+                        false => this.whole_groups(size, span, step),
+                    })
+                });
+            }
+            if schedule.unroll > 1 {
+                this.while_true((position + schedule.unroll).le(&span.stop), |this| {
+                    (0..schedule.unroll).for_each(|_| this.careful_group(1, span, step))
+                });
+            }
+            this.break_if(span_loop, position.ge(&span.stop));
+            this.careful_group(schedule.careful, span, step);
+        });
+    }
+
+    fn whole_groups(&mut self, size: usize, span: &Span, step: Step) {
+        self.forever(|this, fast_loop| {
+            this.break_if(fast_loop, span.inside.past.lt(span.position + size));
+            let group = Group { give_up: Some(fast_loop), ..Group::full(size) };
+            this.in_group(group, |this| step(this, span.position));
+            this.assign(span.position, span.position + size);
+        });
+    }
+
+    /// One group where the span starts, then aligned ones, and one that ends where it ends.
+    fn overlapping_groups(&mut self, size: usize, span: &Span, step: Step) {
+        let (position, past) = (span.position, span.inside.past);
+        let last = self.declare_index("last", past - size);
+        let at = self.declare_index("at", position.min(last));
+        let limit = self.declare_index("limit", at);
+        self.forever(|this, fast_loop| {
+            this.forever(|this, run| {
+                let group = Group { give_up: Some(fast_loop), ..Group::full(size) };
+                this.in_group(group, |this| step(this, at));
+                this.assign(at, at + size);
+                this.assign(position, at);
+                this.break_if(run, limit.lt(at));
+            });
+            this.break_if(fast_loop, position.ge(past));
+            let excess = span.output.map_or(0.into(), |data| {
+                let (ty, place) = (data.kind.scalar(), data + position);
+                call(
+                    "misalignment",
+                    &[],
+                    [place, ty.size().into(), size.min(this.per_vector(ty)).into()],
+                )
+            });
+            this.assign(at, (position - excess).min(last));
+            this.assign(limit, last);
+        });
+    }
+
+    fn careful_group(&mut self, size: usize, span: &Span, step: Step) {
+        let (position, mut group) = (span.position, Group::SCALAR);
+        if size > 1 {
+            let room = match span.is_aligned {
+                true => Expr::from(size) - (position & (size - 1)),
+                false => size.into(),
+            };
+            let count = self.declare_index("count", room.min(&span.stop - position));
+            group = self.partial_group(size, count);
+        }
+        self.in_group(group, |this| {
+            step(this, position);
+            this.assign(position, position + this.element_count());
+        });
+    }
+}

@@ -1,0 +1,145 @@
+//! Nests whose outer sweep has the lanes. An inner sweep is then a plain loop over vectors.
+
+mod columns;
+mod lockstep;
+mod sinks;
+
+use super::lanes::Lanes;
+use super::schedule::Schedule;
+use super::sweep::values_for;
+use super::tasks::{as_float, float};
+use super::{Binding, Lowerer};
+use crate::analysis::{is_straight, unchecked};
+use crate::ir::Op;
+use crate::kernel::{Expr, Var};
+use lockstep::Copy;
+use sinks::LaneSink;
+
+/// The most that a nest's own arrays may take. They should stay in the second cache.
+const MAX_BYTES: f64 = 1_048_576.0;
+/// How many turns of an inner sweep share one loop inside them.
+const TURNS_IN_LOCKSTEP: usize = 4;
+/// A short body is written this many times, so that the lowest levels of a tree stay in registers.
+const LEAVES: usize = 4;
+
+impl Lowerer<'_> {
+    /// Whether the nest `op` fills enough lanes, and those of its arrays whose size is known by now
+    /// are small enough to have one for each lane.
+    pub(super) fn suits_outer_lanes(&mut self, op: &Op, schedule: Schedule) -> Expr {
+        let (function, body) = (self.function, op.regions[0]);
+
+        let last_extent = self.lanes(op.extents()[op.extents().len() - 1]).scalar();
+        let mut suits = last_extent.ge(schedule.lanes.div_ceil(2));
+        function.walk(body, &mut |_, inner| {
+            let sizes = inner.results().map(|made| function.ty(made)).filter(|ty| ty.is_array());
+            let bytes = sizes.map(|ty| ty.scalar.size() * schedule.careful).sum::<usize>();
+            let extents = inner.extents().iter().map(|&extent| unchecked(function, extent));
+            let known = extents.filter(|&extent| {
+                extent < function[body].params[0] || function.as_constant(extent).is_some()
+            });
+            if inner.is_sweep() && bytes > 0 {
+                let bytes = known.fold(float(bytes as f64), |bytes, extent| {
+                    bytes * as_float(self.lanes(extent).scalar())
+                });
+                suits = suits.and(bytes.le(float(MAX_BYTES)));
+            }
+        });
+        suits
+    }
+
+    pub(super) fn sweep_in_lanes(&mut self, op: &Op) -> Vec<Binding> {
+        self.notes.sweep(self.function, op, false);
+        let extents = self.scalars(op.extents());
+        let count = self.count_elements(&extents, op.site);
+        let sinks: Vec<_> =
+            op.sinks().map(|layout| LaneSink::new(self, op, layout, &extents, count)).collect();
+        let start = self.declare_index("position", 0);
+        self.when(count.differs(0), |this| this.inner_axes(op, &extents, start, &sinks));
+        let results = sinks.iter().flat_map(|sink| sink.finish(self, count)).collect();
+        self.notes.end();
+        results
+    }
+
+    /// The loops along the axes that have these `extents`, which are the last.
+    fn inner_axes(&mut self, op: &Op, extents: &[Expr], start: Var, sinks: &[LaneSink]) {
+        let (body, (length, deeper)) =
+            (op.regions[0], extents.split_first().expect("a sweep has an axis"));
+        let params = &self.function[body].params;
+        let index = params[params.len() - extents.len()];
+        if !deeper.is_empty() {
+            return self.for_range(0, length, |this, turn| {
+                this.bind([index], [Binding::Lanes(Lanes::index(turn))]);
+                this.inner_axes(op, deeper, start, sinks);
+            });
+        }
+        let run = |this: &mut Self, turn: Expr| {
+            this.bind([index], [Binding::Lanes(Lanes::index(turn))]);
+            this.region(body)
+        };
+        let put = |this: &mut Self, values: &[Binding], turn: Expr| {
+            for sink in sinks {
+                sink.put(this, op, &values_for(&sink.layout, values), start + &turn);
+            }
+        };
+        let interior = self.lift_checks(body, index, length, |this| {
+            this.for_range(0, length, |this, turn| _ = run(this, turn.into()))
+        });
+        self.knowing(&interior, |this| match sinks {
+            _ if sinks.iter().all(LaneSink::may_repeat) && this.gains_by_lockstep(body) => {
+                this.notes.line(&format!("{TURNS_IN_LOCKSTEP} turns share the loop inside them"));
+                this.in_steps(length, TURNS_IN_LOCKSTEP, |this, turns| {
+                    let mut copies: Vec<_> =
+                        turns.iter().map(|&turn| Copy::at(index, turn)).collect();
+                    this.in_lockstep(&this.function[body].ops, &mut copies);
+                    for (copy, &turn) in copies.iter().zip(turns) {
+                        let values = this.yields_of(body, copy);
+                        put(this, &values, turn.into());
+                    }
+                });
+            }
+            [tree] if tree.is_tree() && params.len() == 1 && this.is_short(op) => {
+                this.leaves_together(tree, length, &|this, turn| {
+                    values_for(&tree.layout, &run(this, turn))
+                });
+            }
+            _ => this.for_range(0, length, |this, turn| {
+                let values = run(this, turn.into());
+                put(this, &values, turn.into());
+            }),
+        });
+        self.assign(start, start + length);
+    }
+
+    fn is_short(&self, sweep: &Op) -> bool {
+        let (function, mut operations) = (self.function, 0);
+        sweep.regions.iter().for_each(|&region| function.walk(region, &mut |_, _| operations += 1));
+        operations <= 24 && is_straight(function, sweep.regions[0])
+    }
+
+    fn leaves_together(
+        &mut self,
+        tree: &LaneSink,
+        length: &Expr,
+        element: &dyn Fn(&mut Self, Expr) -> Vec<Lanes>,
+    ) {
+        let turn = self.declare_index("turn", 0);
+        for leaves in [LEAVES, 1] {
+            self.while_true((turn + leaves).le(length), |this| {
+                let elements = (0..leaves).map(|leaf| element(this, turn + leaf)).collect();
+                tree.put_block(this, elements, turn.into());
+                this.assign(turn, turn + leaves);
+            });
+        }
+    }
+
+    /// Covers the turns up to `length`, `size` at a time. The last turn stands in for those past it.
+    fn in_steps(&mut self, length: &Expr, size: usize, body: impl FnOnce(&mut Self, &[Var])) {
+        let first = self.declare_index("turn", 0);
+        self.while_true(first.lt(length), |this| {
+            let turn = |number| this.declare_index("turn", (first + number).min(length - 1));
+            let turns: Vec<_> = (0..size).map(turn).collect();
+            body(this, &turns);
+            this.assign(first, first + size);
+        });
+    }
+}

@@ -1,0 +1,143 @@
+//! Whether the outer sweep of a nest should get the lanes. All that is inside it then runs in
+//! order, on vectors, and each array that it makes has its lanes side by side.
+
+use crate::analysis::{fed_within, is_flat_region, ops_fed_by, unchecked};
+use crate::ir::{Function, Op, OpKind, RegionId, ScalarOp, Set, Sink, ValueId};
+
+/// A loop of no more turns than this cannot fill vectors of its own.
+const FEW_TURNS: i128 = 8;
+
+pub struct Nest {
+    /// The values that may differ from lane to lane.
+    pub varying: Set<ValueId>,
+    /// Whether it makes an array that serves a whole column, and so is walked column by column.
+    pub is_by_columns: bool,
+}
+
+/// The deepest loops of a nest, and the deepest whose loads would take one lane at a time.
+#[derive(Default)]
+struct Depths {
+    deepest: usize,
+    scattered: usize,
+}
+
+impl Nest {
+    pub fn of(function: &Function, sweep: &Op) -> Option<Self> {
+        let body = &function[sweep.regions[0]];
+        let lane_index = *body.params.last().expect("a sweep has an index");
+        let gives_scalars = body.yields.iter().all(|&value| !function.ty(value).is_array());
+        (gives_scalars && has_flat_operators(function, sweep)).then_some(())?;
+
+        let mut own = Set::default();
+        function.walk(sweep.regions[0], &mut |_, op| {
+            let params = op.regions.iter().flat_map(|&region| function[region].params.clone());
+            let arrays = op.results().chain(params).filter(|&value| function.ty(value).is_array());
+            own.extend(arrays.filter(|_| !matches!(op.kind, OpKind::Data(_))));
+            own.extend(op.results().filter(|_| op.is_sweep()));
+        });
+        let operands =
+            sweep.regions[1..].iter().flat_map(|&region| function[region].params.clone());
+        let seeds = own.iter().copied().chain(operands).chain([lane_index]);
+        let varying = fed_within(function, &sweep.regions, seeds);
+        let nest = Self { varying, is_by_columns: serves_columns(function, sweep) };
+
+        let (mut is_regular, mut depths) = (true, Depths::default());
+        function.walk(sweep.regions[0], &mut |_, op| is_regular &= nest.is_regular(function, op));
+        nest.survey(function, sweep.regions[0], lane_index, (0, false), &mut depths);
+        (is_regular && depths.scattered < depths.deepest.max(1)).then_some(nest)
+    }
+
+    fn is_uniform(&self, values: &[ValueId]) -> bool {
+        values.iter().all(|value| !self.varying.contains(value))
+    }
+
+    /// Whether all lanes take one course through `op`, as far as arrays go.
+    fn is_regular(&self, function: &Function, op: &Op) -> bool {
+        let is_on_scalars = || op.regions.iter().all(|&region| is_flat_region(function, region));
+        match op.kind {
+            OpKind::Sort { .. } => false,
+            OpKind::Load => {
+                self.is_uniform(&op.operands[..1]) || self.is_uniform(&op.operands[1..])
+            }
+            OpKind::Reshape => self.is_uniform(&op.operands[1..]),
+            OpKind::If | OpKind::For => self.is_uniform(&op.operands[..1]) || is_on_scalars(),
+            OpKind::While => self.is_uniform(&function[op.regions[0]].yields) || is_on_scalars(),
+            OpKind::Sweep { .. } => {
+                let yields = &function[op.regions[0]].yields;
+                self.is_uniform(op.extents())
+                    && has_flat_operators(function, op)
+                    && op.sinks().all(|layout| {
+                        matches!(
+                            layout.sink,
+                            Sink::Store | Sink::Reduce { .. } | Sink::Scatter { .. }
+                        ) && self.is_uniform(&yields[layout.key])
+                    })
+            }
+            _ => true,
+        }
+    }
+
+    /// A scattered load only counts in a sweep, which could have read it as runs instead.
+    fn survey(
+        &self,
+        function: &Function,
+        region: RegionId,
+        lane_index: ValueId,
+        (depth, is_in_sweep): (usize, bool),
+        depths: &mut Depths,
+    ) {
+        depths.deepest = depths.deepest.max(depth);
+        for op in function[region].ops.iter().map(|&id| &function[id]) {
+            if op.kind == OpKind::Load && is_in_sweep && !self.reads_runs(function, op, lane_index)
+            {
+                depths.scattered = depths.scattered.max(depth);
+            }
+            let is_short = |&extent: &ValueId| {
+                let extent = function.as_constant(unchecked(function, extent));
+                extent.is_some_and(|extent| extent.as_int() <= FEW_TURNS)
+            };
+            let is_long = op.kind == OpKind::While || !op.extents().iter().all(is_short);
+            let inside = (depth + usize::from(is_long), is_in_sweep || is_long && op.is_sweep());
+            for &inner in &op.regions {
+                self.survey(function, inner, lane_index, inside, depths);
+            }
+        }
+    }
+
+    fn reads_runs(&self, function: &Function, load: &Op, lane_index: ValueId) -> bool {
+        let (&last, outer) = load.operands[1..].split_last().expect("an array has an axis");
+        let is_lane_index = |value| unchecked(function, value) == lane_index;
+        let steps_by_one = match function.scalar_producer(unchecked(function, last)) {
+            Some((ScalarOp::Add, &[a, b])) => [[a, b], [b, a]]
+                .into_iter()
+                .any(|[index, offset]| is_lane_index(index) && self.is_uniform(&[offset])),
+            _ => is_lane_index(last),
+        };
+        self.is_uniform(outer) && (steps_by_one || self.is_uniform(&[last]))
+    }
+}
+
+fn has_flat_operators(function: &Function, sweep: &Op) -> bool {
+    sweep.regions[1..].iter().all(|&operator| is_flat_region(function, operator))
+}
+
+/// Whether `sweep` only stores, and all arrays in its body are made there once for a column, by
+/// sweeps, and only loaded from by loops.
+pub fn serves_columns(function: &Function, sweep: &Op) -> bool {
+    let body = &function[sweep.regions[0]];
+    let [.., row, _] = body.params[..] else { return false };
+    let (for_column, for_row) = ops_fed_by(function, sweep.regions[0], &[row]);
+    let is_array = |value| function.ty(value).is_array();
+    let stores = |op: &Op| op.sinks().all(|layout| layout.sink == Sink::Store);
+    let is_plain = |op: &Op| {
+        let mut has_panel = false;
+        function.walk_uses(op, &mut |used| has_panel |= used > row && is_array(used));
+        op.regions.iter().all(|&region| is_flat_region(function, region))
+            && !(has_panel && op.kind == OpKind::If)
+            && (!op.results().any(is_array) || op.is_sweep() && stores(op))
+    };
+    stores(sweep)
+        && body.ops.iter().all(|&op| is_plain(&function[op]))
+        && for_column.iter().any(|&op| function[op].results().any(is_array))
+        && !for_row.iter().any(|&op| function[op].results().any(is_array))
+}

@@ -1,0 +1,130 @@
+//! Packs the operands of products. What a column needs at each turn becomes a panel, which is made
+//! before its rows; what a row needs becomes a table, which is made before the whole product.
+
+use crate::analysis::{Product, needed, products};
+use crate::ir::{
+    Constant, Copier, Def, Function, Map, OpId, OpKind, Rewrite, ScalarOp, Sink, SiteId, ValueId,
+    Values,
+};
+use std::rc::Rc;
+
+pub fn pack(function: &Function) -> Option<Function> {
+    let (mut sweeps, mut loops) = (Map::default(), Map::<OpId, Vec<Rc<Product>>>::default());
+    function.walk(Function::BODY, &mut |id, op| {
+        let found = if op.is_sweep() { products(function, op) } else { Vec::new() };
+        let found: Vec<_> = found.into_iter().map(Rc::new).collect();
+        // The rows of one product may be the columns of another, and are then packed only once.
+        if !found.is_empty() && !loops.contains_key(&id) {
+            for product in &found {
+                loops
+                    .entry(product.middle.unwrap_or(product.inner))
+                    .or_default()
+                    .push(product.clone());
+            }
+            sweeps.insert(id, found);
+        }
+    });
+    let is_needed = !sweeps.is_empty();
+    is_needed.then(|| {
+        Packer { copier: Copier::new(function), sweeps, loops, packed: Map::default() }.run()
+    })
+}
+
+struct Packer<'f> {
+    copier: Copier<'f>,
+    /// The products of each sweep, and those whose panels come just before each loop.
+    sweeps: Map<OpId, Vec<Rc<Product>>>,
+    loops: Map<OpId, Vec<Rc<Product>>>,
+    /// For each value that is packed, its new array and its old indices.
+    packed: Map<ValueId, (ValueId, Vec<ValueId>)>,
+}
+
+impl<'f> Rewrite<'f> for Packer<'f> {
+    fn copier(&mut self) -> &mut Copier<'f> {
+        &mut self.copier
+    }
+
+    fn op(&mut self, id: OpId) {
+        let source = self.copier.source;
+        let mut made = Vec::new();
+        for product in self.sweeps.remove(&id).unwrap_or_default() {
+            let middle = product.middle.iter().flat_map(|&middle| source[middle].extents());
+            let around: Vec<_> = source[id].extents().iter().chain(middle).copied().collect();
+            for (value, indices) in &product.tables {
+                made.extend(self.tabulate(&product.path, &[*value], indices, &around, id));
+            }
+        }
+        for product in self.loops.remove(&id).unwrap_or_default() {
+            let turns = &source[source[product.inner].regions[0]];
+            let around = product.middle.map_or(&[][..], |middle| source[middle].extents());
+            made.extend(self.tabulate(&turns.ops, &product.panels, &turns.params[..1], around, id));
+        }
+        self.packed.extend(made);
+        self.copy_op(id);
+        for result in source[id].results() {
+            if let Some((array, indices)) = self.packed.remove(&result) {
+                let operands = [&[array], &self.copier.images(&indices)[..]].concat();
+                let element = self.copier.out.add(OpKind::Load, &operands, &[], source[id].site);
+                self.copier.bind([result], &element);
+            }
+        }
+    }
+}
+
+impl Packer<'_> {
+    /// Makes an array of each of `values`, over `indices`. It computes them only if none of the
+    /// loops `around` is empty, since otherwise the program would not.
+    fn tabulate(
+        &mut self,
+        path: &[OpId],
+        values: &[ValueId],
+        indices: &[ValueId],
+        around: &[ValueId],
+        user: OpId,
+    ) -> Vec<(ValueId, (ValueId, Vec<ValueId>))> {
+        let (source, site) = (self.copier.source, self.copier.source[user].site);
+        let runs = self.all_have_turns(around, site);
+        let extent = |&index: &ValueId| {
+            let Def::Index { extent } = source.def(index) else { unreachable!("it is an index") };
+            let operands = [self.copier.image(extent), self.constant(Constant::index(0))];
+            self.copier.out.scalar(ScalarOp::Max, &operands, site)
+        };
+        let extents: Values = indices.iter().map(extent).collect();
+        let params = self.copier.out.begin(&extents, &[]);
+        self.copier.bind(indices.iter().copied(), &params);
+
+        self.copier.out.begin(&[], &[]);
+        needed(source, path, values).into_iter().for_each(|op| self.copy_op(op));
+        let computed = self.copier.images(values);
+        let yes = self.copier.out.end(&computed);
+        self.copier.out.begin(&[], &[]);
+        let zero = |&value: &ValueId| self.constant(Constant::from_int(source.ty(value).scalar, 0));
+        let zeros: Values = values.iter().map(zero).collect();
+        let no = self.copier.out.end(&zeros);
+
+        let elements = self.copier.out.add(OpKind::If, &[runs], &[yes, no], site);
+        let body = self.copier.out.end(&elements);
+        let kind =
+            OpKind::Sweep { rank: indices.len(), sinks: vec![Sink::Store; values.len()].into() };
+        let arrays = self.copier.out.add(kind, &extents, &[body], site);
+        values
+            .iter()
+            .zip(arrays)
+            .map(|(&value, array)| (value, (array, indices.to_vec())))
+            .collect()
+    }
+
+    fn all_have_turns(&mut self, extents: &[ValueId], site: SiteId) -> ValueId {
+        let (zero, always) =
+            (self.constant(Constant::index(0)), self.constant(Constant::bool(true)));
+        extents.iter().fold(always, |runs, &extent| {
+            let extent = self.copier.image(extent);
+            let has_turns = self.copier.out.scalar(ScalarOp::Lt, &[zero, extent], site);
+            self.copier.out.scalar(ScalarOp::And, &[runs, has_turns], site)
+        })
+    }
+
+    fn constant(&mut self, constant: Constant) -> ValueId {
+        self.copier.out.function.constant(constant)
+    }
+}
