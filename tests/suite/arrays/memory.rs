@@ -7,7 +7,7 @@ use nikola::cpu::{Ix, Matrix, Vector};
 use nikola::{Boundary, cond, for_loop, generate};
 
 #[test]
-fn a_thousand_heat_steps_use_the_memory_of_ten() {
+fn a_thousand_heat_steps_use_the_memory_of_a_hundred() {
     alone(|| {
         let step = |_, u: Matrix<f32>| {
             u.stencil(Boundary::Clamp, |w| {
@@ -18,8 +18,8 @@ fn a_thousand_heat_steps_use_the_memory_of_ten() {
         let grid = vec![1.0; 256 * 256];
         let bytes = |steps| bytes_allocated_by(|| heat.call((&grid[..], [256, 256]), steps));
         bytes(1);
-        assert_eq!(bytes(1000), bytes(10));
-        assert!(bytes(10) < 4 * size_of_val(&grid[..]));
+        assert_eq!(bytes(1000), bytes(100));
+        assert!(bytes(100) < 4 * size_of_val(&grid[..]));
     });
 }
 

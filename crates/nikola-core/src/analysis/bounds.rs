@@ -49,9 +49,44 @@ pub fn is_extent_of(function: &Function, value: ValueId, array: ValueId, axis: u
         || function.known_extent(array, axis) == Some(value)
 }
 
+/// Whether `index` is `start + i`, for an `i` below `end - start`, which is required to be a slice of
+/// a length that `is_wanted`.
+pub fn is_in_window(
+    function: &Function,
+    index: ValueId,
+    is_wanted: impl Fn(ValueId) -> bool,
+) -> bool {
+    use ScalarOp::{Add, And, Le, Sub};
+    let sides = |value, wanted| match function.scalar_producer(value) {
+        Some((op, &[a, b])) if op == wanted => Some([a, b]),
+        _ => None,
+    };
+    let proves = |start, along| {
+        let Def::Index { extent } = function.def(along) else { return None };
+        let (ok, length) = required(function, extent)?;
+        let [end, _] = sides(length, Sub).filter(|&[_, from]| from == start)?;
+        let [a, b] = sides(ok, And)?;
+        let ([a, b], c) =
+            sides(a, And).map(|pair| (pair, b)).or_else(|| Some((sides(b, And)?, a)))?;
+        let orders = [sides(a, Le)?, sides(b, Le)?, sides(c, Le)?];
+        let is_zero = |value| function.as_constant(value).is_some_and(|constant| constant.is(0));
+        Some(
+            orders.iter().any(|&[low, high]| is_zero(low) && high == start)
+                && orders.contains(&[start, end])
+                && orders
+                    .iter()
+                    .any(|&[low, high]| low == end && implies_equal(function, high, &is_wanted)),
+        )
+    };
+    sides(index, Add).is_some_and(|[a, b]| proves(a, b) == Some(true) || proves(b, a) == Some(true))
+}
+
 /// Whether the index of `load` on `axis` is in range whenever the load runs.
 pub fn index_is_proven(function: &Function, load: &Op, axis: usize) -> bool {
     let (array, index) = (load.operands[0], load.operands[1 + axis]);
+    if is_in_window(function, index, |value| is_extent_of(function, value, array, axis)) {
+        return true;
+    }
     let bound = match (function.def(index), required(function, index)) {
         (Def::Index { extent }, _) => extent,
         (_, Some((ok, inner))) => match function.scalar_producer(ok) {

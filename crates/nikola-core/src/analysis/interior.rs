@@ -2,11 +2,12 @@
 //! meets an edge. Its ends are found before the loop, and the turns between them need no checks.
 
 use super::index_is_proven;
-use crate::ir::{Function, Op, OpKind, RegionId, ScalarOp, Set, Type, ValueId};
+use crate::ir::{Def, Function, Op, OpKind, RegionId, ScalarOp, Set, Type, ValueId};
 
 /// How deeply an index may be nested, and how large its stride and constant may be.
 const MAX_DEPTH: usize = 12;
 const MAX_FACTOR: i64 = 1 << 30;
+const MAX_CUTS: usize = 8;
 
 /// `stride * index + constant`, plus each term times its factor, wrapping.
 #[derive(Clone, Default, PartialEq)]
@@ -42,12 +43,18 @@ pub enum Fact {
     Holds(ValueId),
     /// A `min` or a `max` gives this operand.
     Picks(ValueId, usize),
+    /// A comparison has unequal sides, and so comes out alike in neighbouring turns.
+    Apart(ValueId),
 }
 
 #[derive(Default)]
 pub struct Interior {
     pub limits: Vec<Limit>,
     pub facts: Set<Fact>,
+    /// Conditions from before the loop, which have these values in every row but an edge's.
+    pub expected: Vec<(ValueId, bool)>,
+    /// What the index is compared with. The interior is cut in pieces at these turns, and leaves them out.
+    pub cuts: Vec<ValueId>,
     /// Whether a turn outside it need not fail.
     pub has_edges: bool,
 }
@@ -56,11 +63,15 @@ pub struct Interior {
 pub struct Loop<'a> {
     pub body: RegionId,
     pub index: ValueId,
+    /// The values of the body that are computed before the loop.
+    pub fixed: &'a Set<ValueId>,
     /// Whether a value may be a term, and whether it may be a bound.
     pub is_term: &'a dyn Fn(ValueId) -> bool,
     pub is_bound: &'a dyn Fn(ValueId) -> bool,
     /// Whether there is other code for the turns at the edges.
     pub may_have_edges: bool,
+    /// Whether the loop can stop and start again.
+    pub may_cut: bool,
 }
 
 impl Interior {
@@ -69,7 +80,11 @@ impl Interior {
         function.walk(of.body, &mut |_, op| {
             survey.checks.extend(matches!(op.kind, OpKind::Require(_)).then(|| op.operands[0]));
         });
+        survey.expect_no_edge_row();
         survey.region(of.body, true);
+        if survey.found.has_edges {
+            survey.cut();
+        }
         survey.found
     }
 }
@@ -107,6 +122,68 @@ struct Survey<'a> {
 }
 
 impl Survey<'_> {
+    fn expect_no_edge_row(&mut self) {
+        let (function, mut used) = (self.function, Vec::new());
+        let ops = function[self.of.body].ops.iter().map(|&id| &function[id]);
+        for op in ops.filter(|op| !op.results().any(|made| self.of.fixed.contains(&made))) {
+            function.walk_uses(op, &mut |value| used.extend(self.of.fixed.get(&value)));
+        }
+        used.sort();
+        used.dedup();
+        let mut is_stencil = false;
+        let expected = |condition| Some((condition, self.usually(condition, 8, &mut is_stencil)?));
+        let expected = used.into_iter().filter_map(expected).collect();
+        if is_stencil {
+            (self.found.expected, self.found.has_edges) = (expected, true);
+        }
+    }
+
+    /// What `condition` is away from the edges, if it tests for those. `has_within` is set if it does so as a stencil does.
+    fn usually(&self, condition: ValueId, depth: usize, has_within: &mut bool) -> Option<bool> {
+        use ScalarOp::{And, Eq, Ne, Not, Or, Within};
+        let (op, operands) = self.function.scalar_producer(condition)?;
+        (self.function.ty(condition) == Type::BOOL && depth > 0).then_some(())?;
+        let is_index = |&side: &ValueId| matches!(self.function.def(side), Def::Index { .. });
+        let mut operand = |number: usize| self.usually(operands[number], depth - 1, has_within);
+        match op {
+            Eq | Ne if operands.iter().any(is_index) => Some(op == Ne),
+            Not => Some(!operand(0)?),
+            And => Some(operand(0)? & operand(1)?),
+            Or => Some(operand(0)? | operand(1)?),
+            Within => {
+                let from = match self.function.scalar_producer(operands[0]) {
+                    Some((ScalarOp::Add, &[from, step]))
+                        if self.function.as_constant(step).is_some() =>
+                    {
+                        from
+                    }
+                    _ => return None,
+                };
+                *has_within |= is_index(&from);
+                is_index(&from).then_some(true)
+            }
+            _ => None,
+        }
+    }
+
+    /// A stencil tests for its edges by comparing its index.
+    fn cut(&mut self) {
+        use ScalarOp::{Eq, Le, Lt, Ne};
+        let function = self.function;
+        for op in function[self.of.body].ops.iter().map(|&id| &function[id]) {
+            if let (OpKind::Scalar(Eq | Ne | Lt | Le), &[a, b]) = (&op.kind, &op.operands[..])
+                && let Some([_, other]) =
+                    [[a, b], [b, a]].into_iter().find(|[own, _]| *own == self.of.index)
+                && (self.of.is_bound)(other)
+                && self.found.cuts.len() < MAX_CUTS
+                && self.of.may_cut
+            {
+                self.found.facts.insert(Fact::Apart(op.result(0)));
+                self.found.cuts.push(other);
+            }
+        }
+    }
+
     /// A region that does not run in every turn is one that runs away from all edges.
     fn region(&mut self, region: RegionId, always_runs: bool) {
         let function = self.function;
@@ -125,9 +202,17 @@ impl Survey<'_> {
 
     fn within(&mut self, op: &Op, always_runs: bool) {
         let (result, extent) = (op.result(0), op.operands[1]);
+        if self.of.fixed.contains(&result) {
+            return;
+        }
         let is_check = self.checks.contains(&result);
         if (is_check || self.of.may_have_edges) && (self.of.is_bound)(extent) {
-            let limit = Bound::Within(extent);
+            let limit = match self.function.producer(extent) {
+                Some(&Op { kind: OpKind::Extent(axis), ref operands, .. }) => {
+                    Bound::Axis(operands[0], axis)
+                }
+                _ => Bound::Within(extent),
+            };
             let is_new =
                 self.assume(Fact::Holds(result), op.operands[0], limit, is_check && always_runs);
             self.found.has_edges |= is_new && !is_check;
@@ -136,10 +221,19 @@ impl Survey<'_> {
 
     fn load(&mut self, op: &Op, always_runs: bool) {
         let array = op.operands[0];
+        if self.of.fixed.contains(&op.result(0)) {
+            return;
+        }
         for (axis, &index) in op.operands[1..].iter().enumerate() {
             if (self.of.is_bound)(array) && !index_is_proven(self.function, op, axis) {
                 let fact = Fact::InRange(op.result(0), axis);
-                self.assume(fact, index, Bound::Axis(array, axis), always_runs);
+                let extent = self.function.known_extent(array, axis);
+                self.assume(
+                    fact,
+                    index,
+                    extent.map_or(Bound::Axis(array, axis), Bound::Within),
+                    always_runs,
+                );
             }
         }
     }
@@ -177,6 +271,7 @@ impl Survey<'_> {
 
     fn all_of(&self, condition: ValueId, depth: usize, test: &dyn Fn(ValueId) -> bool) -> bool {
         match self.function.scalar_producer(condition) {
+            _ if self.found.expected.contains(&(condition, true)) => true,
             Some((ScalarOp::And, sides)) if depth > 0 => {
                 sides.iter().all(|&side| self.all_of(side, depth - 1, test))
             }

@@ -91,6 +91,13 @@ impl Expr {
         Self::Cast(kind, Box::new(self))
     }
 
+    fn element(self, index: Self) -> Self {
+        match self {
+            Self::Infix("+", sum) if index == 0.into() => Self::Index(sum),
+            pointer => Self::Index(Box::new([pointer, index])),
+        }
+    }
+
     fn infix(self, symbol: &'static str, right: Self) -> Self {
         let is = |expr: &Self, value| expr.as_constant() == Some(Constant::index(value));
         match symbol {
@@ -135,7 +142,7 @@ macro_rules! methods {
 
             pub fn at(&self, index: impl Into<Expr>) -> Expr {
                 let $this = self;
-                Expr::Index(Box::new([$own, index.into()]))
+                $own.element(index.into())
             }
 
             pub fn min(&self, other: impl Into<Expr>) -> Expr {

@@ -44,6 +44,12 @@ impl Array {
         self.data.kind.scalar()
     }
 
+    /// The address of the element `at`. Its row's comes first, so that a C compiler finds that invariant.
+    pub fn address(&self, mut at: Vec<Expr>) -> Expr {
+        let last = std::mem::replace(at.last_mut().expect("an array has an axis"), 0.into());
+        self.data + self.offset(at) * self.lanes + last * self.lanes
+    }
+
     pub fn row_length(&self) -> Expr {
         self.extents[1..].iter().fold(1.into(), |length: Expr, extent| length * extent)
     }
@@ -213,7 +219,7 @@ impl Lowerer<'_> {
         let copies =
             Array { extents: array.extents.clone(), ..self.allocate(array.ty(), count, site) };
         self.for_range(0, count, |this, position| {
-            let element = this.load_element(array, position.into());
+            let element = this.load_element(array, &(array.data + position));
             Columns::of(std::slice::from_ref(&copies)).set(this, position, &[element]);
         });
         copies
@@ -281,7 +287,7 @@ impl Lowerer<'_> {
                 let head =
                     [Expr::Worker, usize::from(is_kernel).into(), count.into(), keys.data.into()];
                 this.emit(Stmt::Do(call(
-                    "sort",
+                    if order { "argsort" } else { "sort" },
                     &[Kind::Scalar(keys.ty())],
                     head.into_iter().chain(buffers),
                 )));

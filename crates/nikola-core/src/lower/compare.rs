@@ -3,7 +3,7 @@
 
 use super::Lowerer;
 use super::lanes::{Form, Lanes};
-use crate::analysis::unchecked;
+use crate::analysis::{Fact, unchecked};
 use crate::ir::{Constant, Def, Op, ScalarOp, ScalarOp::*, ValueId};
 use crate::kernel::{Expr, Kind, call};
 
@@ -17,12 +17,7 @@ impl Lowerer<'_> {
             this.apply(scalar, &if side == 0 { [own, other] } else { [other, own] })
         };
 
-        // A stencil tests for its edges like this, and those are far from nearly every group.
-        let is_fixed = |start| op.operands[1 - side] < start || other.as_constant().is_some();
-        let gap = Expr::Apply(Sub, Kind::INDEX, vec![other.clone(), base.clone()]);
-        if self.stencil_start.is_some_and(is_fixed)
-            && self.give_up_if(&call("is_index", &[], [gap, self.group.lanes.into()]))
-        {
+        if self.knows(Fact::Apart(op.result(0))) {
             return Some(match scalar {
                 Eq | Ne => Lanes::constant(Constant::bool(scalar == Ne)),
                 _ => compare(self, Lanes::index(base), Lanes::index(other)),

@@ -17,7 +17,7 @@ impl Lowerer<'_> {
         }
         let axes: Vec<_> = at.iter().map(|index| self.safe_lanes(index)).collect();
         self.load_lanes(array.ty(), |lane| {
-            array.data.at(array.offset(axes.iter().map(|lanes| lanes[lane].clone())))
+            array.address(axes.iter().map(|lanes| lanes[lane].clone()).collect()).at(0)
         })
     }
 
@@ -66,6 +66,20 @@ impl Lowerer<'_> {
                 self.select(&mask, index, &Lanes::constant(Constant::from_int(index.ty, 0)))
             }
         };
-        lanes.map(|lane| self.lane(&index, lane).cast(Kind::INDEX)).collect()
+        if index.lane_type().is_none_or(|ty| ty.size() != 4) {
+            return lanes.map(|lane| self.lane(&index, lane).cast(Kind::INDEX)).collect();
+        }
+        // Taking lanes out is what costs, so they come in pairs. None is negative.
+        let pairs = self
+            .parts(&index, index.ty)
+            .into_iter()
+            .map(|part| part.cast(Kind::Vector(ScalarType::U64)));
+        let pairs = self.name_parts(ScalarType::U64, ScalarType::U64, pairs.collect());
+        let half = |lane: usize| {
+            let pair = self.lane(&pairs, lane / 2);
+            (if lane.is_multiple_of(2) { pair & u32::MAX as usize } else { pair >> 32 })
+                .cast(Kind::INDEX)
+        };
+        lanes.map(half).collect()
     }
 }

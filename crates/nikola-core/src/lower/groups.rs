@@ -16,6 +16,8 @@ pub struct Span<'a> {
     /// What the fast copy may take for granted, and between which positions.
     pub interior: &'a Interior,
     pub inside: Turns,
+    /// The positions in between that it must leave out.
+    pub cuts: Vec<Expr>,
     /// The array whose addresses the fast copy should keep to the start of a vector.
     pub output: Option<Var>,
 }
@@ -35,8 +37,15 @@ impl Lowerer<'_> {
         let [position, first, past] =
             [begin, begin, stop].map(|at| self.declare_index("position", at));
         let (interior, inside) = (&Interior::default(), Turns { first, past });
-        let span =
-            Span { position, stop: stop.clone(), is_aligned: true, interior, inside, output: None };
+        let span = Span {
+            position,
+            stop: stop.clone(),
+            is_aligned: true,
+            interior,
+            inside,
+            cuts: Vec::new(),
+            output: None,
+        };
         self.for_each_group(schedule, &span, &|this, at| {
             this.group.give_up = None;
             step(this, at)
@@ -48,7 +57,7 @@ impl Lowerer<'_> {
         self.vector_lanes = schedule.lanes;
         self.forever(|this, span_loop| {
             if size > 0 {
-                let Turns { first, past } = span.inside;
+                let inside @ Turns { first, past } = this.piece_at(span);
                 let mut may_start = position.ge(first);
                 if schedule.overlaps {
                     may_start = may_start.and(position.lt(past)).and((first + size).le(past));
@@ -57,8 +66,8 @@ impl Lowerer<'_> {
                 }
                 this.when(may_start, |this| {
                     this.knowing(span.interior, |this| match schedule.overlaps {
-                        true => this.overlapping_groups(size, span, step),
-                        false => this.whole_groups(size, span, step),
+                        true => this.overlapping_groups(size, span, inside.past, step),
+                        false => this.whole_groups(size, span, inside.past, step),
                     })
                 });
             }
@@ -72,9 +81,23 @@ impl Lowerer<'_> {
         });
     }
 
-    fn whole_groups(&mut self, size: usize, span: &Span, step: Step) {
+    /// The part of the span's interior that lies between the cuts on either side of its position.
+    fn piece_at(&mut self, span: &Span) -> Turns {
+        let [first, past] =
+            [span.inside.first, span.inside.past].map(|end| self.declare_index(end.role, end));
+        for cut in &span.cuts {
+            self.either(
+                cut.lt(span.position),
+                |this| this.assign(first, first.max(cut + 1)),
+                |this| this.assign(past, past.min(cut)),
+            );
+        }
+        Turns { first, past }
+    }
+
+    fn whole_groups(&mut self, size: usize, span: &Span, past: Var, step: Step) {
         self.forever(|this, fast_loop| {
-            this.break_if(fast_loop, span.inside.past.lt(span.position + size));
+            this.break_if(fast_loop, past.lt(span.position + size));
             let group = Group { give_up: Some(fast_loop), ..Group::full(size) };
             this.in_group(group, |this| step(this, span.position));
             this.assign(span.position, span.position + size);
@@ -82,12 +105,15 @@ impl Lowerer<'_> {
     }
 
     /// One group where the span starts, then aligned ones, and one that ends where it ends.
-    fn overlapping_groups(&mut self, size: usize, span: &Span, step: Step) {
-        let (position, past) = (span.position, span.inside.past);
+    fn overlapping_groups(&mut self, size: usize, span: &Span, past: Var, step: Step) {
+        let position = span.position;
         let last = self.declare_index("last", past - size);
-        let at = self.declare_index("at", position.min(last));
-        let limit = self.declare_index("limit", at);
+        let (from, until) = (self.declare_index("from", position), self.declare_index("until", 0));
         self.forever(|this, fast_loop| {
+            let (at, limit) = (
+                this.declare_index("at", from.min(last)),
+                this.declare_index("limit", until.min(last)),
+            );
             this.forever(|this, run| {
                 let group = Group { give_up: Some(fast_loop), ..Group::full(size) };
                 this.in_group(group, |this| step(this, at));
@@ -104,8 +130,8 @@ impl Lowerer<'_> {
                     [place, ty.size().into(), size.min(this.per_vector(ty)).into()],
                 )
             });
-            this.assign(at, (position - excess).min(last));
-            this.assign(limit, last);
+            this.assign(from, position - excess);
+            this.assign(until, last);
         });
     }
 

@@ -1,10 +1,10 @@
 //! Finding the ends of a loop's interior, before the loop.
 
-use super::Lowerer;
 use super::lanes::{Form, Lanes, affine_at};
+use super::{Binding, Lowerer};
 use crate::analysis::{Bound, Fact, Interior, Limit, Loop, is_straight};
-use crate::ir::{Constant, RegionId, ScalarOp, Set, ValueId};
-use crate::kernel::{Expr, Var, call};
+use crate::ir::{Constant, RegionId, ScalarOp, ScalarType, Set, ValueId};
+use crate::kernel::{Expr, Stmt, Var, call};
 
 /// The turns from `first` up to `past`.
 #[derive(Clone, Copy)]
@@ -22,6 +22,7 @@ impl Lowerer<'_> {
         index: ValueId,
         fixed: &Set<ValueId>,
         may_have_edges: bool,
+        may_cut: bool,
     ) -> Interior {
         let is_at_hand = |value: ValueId| {
             value < index || fixed.contains(&value) || self.function.as_constant(value).is_some()
@@ -31,21 +32,35 @@ impl Lowerer<'_> {
             is_at_hand(value)
                 && (self.function.ty(value).is_array() || self.lanes(value).as_uniform().is_some())
         };
-        let of = Loop { body, index, is_term: &is_term, is_bound: &is_bound, may_have_edges };
+        let of = Loop {
+            body,
+            index,
+            fixed,
+            is_term: &is_term,
+            is_bound: &is_bound,
+            may_have_edges,
+            may_cut,
+        };
         Interior::of(self.function, &of)
     }
 
     /// The turns that are in `interior` for every element of the group.
     pub(super) fn turns_inside(&mut self, interior: &Interior) -> Turns {
-        let turns = Turns {
-            first: self.declare_index("first", 0),
-            past: self.declare_index("past", Constant::index(i64::MAX >> 1)),
-        };
+        let turns = self.local("turns", ScalarType::I64, 2);
+        self.store(turns, 0, 0);
+        self.store(turns, 1, Constant::index(i64::MAX >> 1));
         interior.limits.iter().for_each(|limit| self.narrow(turns, limit));
-        turns
+        for &(condition, truth) in &interior.expected {
+            let holds = self.lanes(condition).scalar();
+            self.when(if truth { !holds } else { holds }, |this| this.store(turns, 1, 0));
+        }
+        Turns {
+            first: self.declare_index("first", turns.at(0)),
+            past: self.declare_index("past", turns.at(1)),
+        }
     }
 
-    fn narrow(&mut self, turns: Turns, Limit { value, spread, bound }: &Limit) {
+    fn narrow(&mut self, turns: Var, Limit { value, spread, bound }: &Limit) {
         let mut base = Lanes::constant(Constant::index(value.constant));
         for &(term, factor) in &value.terms {
             let factor = Lanes::constant(Constant::index(factor));
@@ -58,7 +73,7 @@ impl Lowerer<'_> {
                 let last = affine_at(&base, stride, self.element_count() - 1);
                 if stride > 0 { (base, last) } else { (last, base) }
             }
-            _ => return self.assign(turns.past, 0),
+            _ => return self.store(turns, 1, 0),
         };
         let greatest = affine_at(&greatest, *spread, 1.into());
         let extreme = |value| Expr::from(Constant::index(value));
@@ -68,11 +83,9 @@ impl Lowerer<'_> {
             Bound::AtLeast(lower) => (self.lanes(lower).scalar(), extreme(i64::MAX)),
             Bound::Below(upper) => (extreme(i64::MIN), self.lanes(upper).scalar()),
         };
-        let given = [least, greatest, Constant::index(value.stride).into(), lower, upper];
-        let [first, past] =
-            ["first_inside", "past_inside"].map(|end| call(end, &[], given.clone()));
-        self.assign(turns.first, turns.first.max(first));
-        self.assign(turns.past, turns.past.min(past));
+        let given =
+            [turns.into(), least, greatest, Constant::index(value.stride).into(), lower, upper];
+        self.emit(Stmt::Do(call("narrow_turns", &[], given)));
     }
 
     /// Writes code that runs only in `interior`.
@@ -82,7 +95,15 @@ impl Lowerer<'_> {
         write: impl FnOnce(&mut Self) -> R,
     ) -> R {
         let new: Vec<_> = interior.facts.iter().filter(|&&fact| self.facts.insert(fact)).collect();
+        let (conditions, truths): (Vec<_>, Vec<_>) = interior.expected.iter().copied().unzip();
+        let computed: Vec<_> =
+            conditions.iter().map(|&condition| self.binding(condition)).collect();
+        self.bind(
+            conditions.clone(),
+            truths.into_iter().map(|truth| Binding::Lanes(Lanes::constant(Constant::bool(truth)))),
+        );
         let written = write(self);
+        self.bind(conditions, computed);
         new.into_iter().for_each(|fact| _ = self.facts.remove(fact));
         written
     }
@@ -107,7 +128,7 @@ impl Lowerer<'_> {
         if !can_give_up && !can_rehearse() {
             return Interior::default();
         }
-        let interior = self.interior(body, index, &Set::default(), can_give_up);
+        let interior = self.interior(body, index, &Set::default(), can_give_up, false);
         if !interior.limits.is_empty() {
             self.notes.line("checks the bounds of an inner loop before that");
             let Turns { first, past } = self.turns_inside(&interior);

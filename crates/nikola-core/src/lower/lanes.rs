@@ -193,17 +193,29 @@ impl Lowerer<'_> {
         }
         let lane_type = value.natural_type();
         let (parts, each) = (self.parts(value, lane_type), self.per_vector(lane_type));
+        let chunk = 16 / lane_type.size();
         let shuffle = |picks: &[usize]| {
             let (low, high) = picks.iter().fold((usize::MAX, 0), |(low, high), pick| {
                 (low.min(pick / each), high.max(pick / each))
             });
-            let lanes =
-                picks.iter().map(|pick| pick % each + if pick / each == low { 0 } else { each });
-            Expr::Shuffle(
-                lane_type,
-                Box::new([parts[low].clone(), parts[high].clone()]),
-                lanes.cycle().take(each).collect(),
-            )
+            let lanes: Vec<_> = picks
+                .iter()
+                .map(|pick| pick % each + if pick / each == low { 0 } else { each })
+                .collect();
+            // The lanes that will hold junk get whatever makes the shuffle cheapest.
+            let is_in_place = lanes.iter().enumerate().all(|(lane, &pick)| lane == pick);
+            let is_in_chunk = lanes.len() <= chunk && lanes.iter().all(|&pick| pick < chunk);
+            let lane = |lane: usize| {
+                lanes[lane % lanes.len()] + if is_in_chunk { lane / chunk * chunk } else { 0 }
+            };
+            match is_in_place {
+                true => parts[low].clone(),
+                false => Expr::Shuffle(
+                    lane_type,
+                    Box::new([parts[low].clone(), parts[high].clone()]),
+                    (0..each).map(lane).collect(),
+                ),
+            }
         };
         self.name_parts(value.ty, lane_type, picks.chunks(each).map(shuffle).collect())
     }

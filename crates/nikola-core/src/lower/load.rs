@@ -17,12 +17,12 @@ impl Lowerer<'_> {
         let Some(terms) = at.iter().map(Lanes::as_affine).collect::<Option<Vec<_>>>() else {
             return self.gather(op, &array);
         };
-        let position = array.offset(terms.iter().map(|&(base, _)| base.clone()));
+        let start = array.address(terms.iter().map(|&(base, _)| base.clone()).collect());
         let (&(_, last_stride), outer) = terms.split_last().expect("an array has an axis");
         let stride = outer.iter().all(|&(_, stride)| stride == 0).then_some(last_stride);
         if stride == Some(0) {
             self.check_element(op, &array, &at);
-            return self.load_element(&array, position);
+            return self.load_element(&array, &start);
         }
         let is_whole = self.group.count.is_none() && (array.ring.is_none() || terms[0].1 == 0);
         let spans = (0..at.len()).filter(|&axis| !self.is_safe_in_all_lanes(op, axis));
@@ -32,7 +32,7 @@ impl Lowerer<'_> {
         let Some(spans) = spans.filter(|_| stride == Some(1) || is_whole) else {
             return self.gather(op, &array);
         };
-        let start = array.data + position;
+
         match spans.into_iter().reduce(|a, b| a.and(b)) {
             None => {}
             Some(is_inside) if self.group.give_up.is_some() || !self.group.has_diverged => {
@@ -44,6 +44,7 @@ impl Lowerer<'_> {
             Some(_) => return self.gather(op, &array),
         }
         if stride == Some(1) {
+            self.prefetch_for(op, &array, &start);
             return self.load_run(array.ty(), &start);
         }
         let start = self.declare("start", array.data.kind, start).into();
@@ -107,11 +108,9 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The element at `position`, which in a nest's own array is one for each lane.
-    pub(super) fn load_element(&mut self, array: &Array, position: Expr) -> Lanes {
-        self.in_group(Group::full(array.lanes), |this| {
-            this.load_run(array.ty(), &(array.data + position * array.lanes))
-        })
+    /// The element at `address`, which in a nest's own array is one for each lane.
+    pub(super) fn load_element(&mut self, array: &Array, address: &Expr) -> Lanes {
+        self.in_group(Group::full(array.lanes), |this| this.load_run(array.ty(), address))
     }
 
     pub(super) fn load_lanes(&mut self, ty: ScalarType, element: impl Fn(usize) -> Expr) -> Lanes {

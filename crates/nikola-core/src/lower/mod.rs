@@ -23,6 +23,7 @@ mod interior;
 mod lanes;
 mod load;
 mod nest;
+mod prefetch;
 mod results;
 mod rows;
 mod runs;
@@ -79,8 +80,9 @@ pub fn lower(function: &Function, width: usize, math: Math) -> Result<Lowered> {
         dying: &[],
         nest: None,
         facts: Set::default(),
-        stencil_start: None,
+
         vector_lanes: 1,
+        prefetch: None,
         kernel_start: None,
         group: Group::SCALAR,
         block: Block::new(),
@@ -135,10 +137,11 @@ struct Lowerer<'f> {
     vector_lanes: usize,
     /// The nest that is being written with the lanes on its outer sweep.
     nest: Option<Rc<Nest>>,
+    /// What the loads of the current sweep ask for early.
+    prefetch: Option<prefetch::Prefetch>,
     /// What holds in the interiors of the open loops.
     facts: Set<Fact>,
-    /// The first value of the current sweep, if that is a stencil.
-    stencil_start: Option<ValueId>,
+
     /// The statements being written.
     block: Block,
     var_count: usize,

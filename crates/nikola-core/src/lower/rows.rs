@@ -7,7 +7,7 @@ use super::sweep::Sweep;
 use super::tasks::Task;
 use super::{Binding, Lowerer};
 use crate::analysis::{Interior, is_flat, ops_fed_by};
-use crate::ir::{OpId, ScalarType, Set, ValueId};
+use crate::ir::{Constant, OpId, ScalarType, Set, ValueId};
 use crate::kernel::{Expr, Var};
 
 /// What becomes of each group: the walk gives the position, and a way to run the body there.
@@ -92,7 +92,7 @@ impl Lowerer<'_> {
         self.scalar_ops(&for_row);
         let interior = match sweep.schedule.fast {
             0 => Interior::default(),
-            _ => self.interior(body, index, &self.results_of(&for_row), true),
+            _ => self.interior(body, index, &self.results_of(&for_row), true, true),
         };
         if !interior.limits.is_empty() {
             self.notes.line(if interior.has_edges {
@@ -103,9 +103,22 @@ impl Lowerer<'_> {
         }
         let inside = self.positions_inside(&interior, &row, position);
         let Visitor { is_aligned, output, .. } = *visitor;
-        let span =
-            Span { position, stop: row.stop, is_aligned, interior: &interior, inside, output };
-        self.stencil_start = interior.has_edges.then(|| function[body].params[0]);
+        let length = sweep.extents[sweep.extents.len() - 1].clone();
+        let cut = |&turn: &ValueId| {
+            &row.start + self.lanes(turn).scalar().max(Constant::index(-1)).min(&length)
+        };
+        let cuts = interior.cuts.iter().map(cut).collect();
+        let span = Span {
+            position,
+            stop: row.stop,
+            is_aligned,
+            interior: &interior,
+            inside,
+            cuts,
+            output,
+        };
+
+        self.prefetch = self.prefetch_in(sweep);
         self.for_each_group(sweep.schedule, &span, &|this, at| {
             this.bind_lane_index(index, at - &row.start);
             (visitor.before)(this, at);
@@ -119,13 +132,13 @@ impl Lowerer<'_> {
             this.group.give_up = None;
             (visitor.after)(this, &values, at);
         });
-        self.stencil_start = None;
+        self.prefetch = None;
     }
 
     /// The positions from here to the row's stop that are in `interior`.
     fn positions_inside(&mut self, interior: &Interior, row: &Row, position: Var) -> Turns {
         let (mut first, mut past) = (Expr::from(position), row.stop.clone());
-        if !interior.limits.is_empty() {
+        if !interior.limits.is_empty() || !interior.expected.is_empty() {
             let turns = self.turns_inside(interior);
             first = first.max(&row.start + turns.first);
             past = past.min(&row.start + turns.past);

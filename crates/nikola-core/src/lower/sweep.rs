@@ -79,7 +79,7 @@ impl Lowerer<'_> {
         if nest.is_by_columns {
             return outer_lanes(self);
         }
-        let suits = self.suits_outer_lanes(op, schedule);
+        let suits = self.suits_outer_lanes(op, &nest, schedule);
         self.either(suits, outer_lanes, |this| this.as_second_choice(inner_lanes));
     }
 

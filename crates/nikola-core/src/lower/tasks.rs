@@ -54,6 +54,11 @@ impl Sweep<'_> {
         self.tasks.map_or(1, |_| MAX_TASKS)
     }
 
+    /// Whether it is walked with no break between rows.
+    pub fn is_one_row(&self) -> bool {
+        self.extents.len() == 1 || self.schedule.is_flattened
+    }
+
     /// Whether its sink combines whole rows into bins.
     pub fn bins_rows(&self) -> bool {
         self.extents.len() > 1 && self.op.sinks().any(|layout| layout.sink.updates())

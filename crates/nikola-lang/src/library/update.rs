@@ -51,7 +51,11 @@ pub fn scatter_with(columns: &[Value], keys: Value, values: &[Value], operator: 
         Ok([vec![array::load(&[keys], &at[..1])[0].to_index()], array::load(&values, at)].concat())
     })?;
     let filled = through_sink(&keyed, Sink::Bins { fields }, &bins, Some(operator))?;
-    Ok(relabel(&filled, &[&into[..1], &inner].concat()))
+    Ok(if into.len() == 2 {
+        filled
+    } else {
+        relabel(&filled, &[&shape(&filled)[..1], &inner].concat())
+    })
 }
 
 pub fn reduce_by_index(

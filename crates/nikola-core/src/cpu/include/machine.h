@@ -33,14 +33,44 @@ typedef long long nk_chunk __attribute__((vector_size(16)));
 #define NK_FMA_f64 __builtin_ia32_vfmaddpd256
 #define NK_ROUND_f32(a, mode) __builtin_ia32_roundps256(a, mode)
 #define NK_ROUND_f64(a, mode) __builtin_ia32_roundpd256(a, mode)
-#define NK_BLEND_i8(m, yes, no) __builtin_ia32_pblendvb256((nk_chars)no, (nk_chars)yes, (nk_chars)m)
-#define NK_BLEND_i16 NK_BLEND_i8
-#define NK_BLEND_i32(m, yes, no) __builtin_ia32_blendvps256((vf32)no, (vf32)yes, (vf32)m)
-#define NK_BLEND_i64(m, yes, no) __builtin_ia32_blendvpd256((vf64)no, (vf64)yes, (vf64)m)
 #define NK_LOAD_WORDS(place, mask) __builtin_ia32_maskloadd256((const vi32 *)(place), mask)
 #define NK_STORE_WORDS(place, mask, words) __builtin_ia32_maskstored256((vi32 *)(place), mask, words)
 #define NK_WORD_BITS(mask) __builtin_ia32_movmskps256((vf32)mask)
 #define NK_PERMUTE_WORDS __builtin_ia32_permvarsi256
+#ifdef __clang__
+#define NK_BLEND_i8(m, yes, no) __builtin_ia32_pblendvb256((nk_chars)no, (nk_chars)yes, (nk_chars)m)
+#define NK_BLEND_i16 NK_BLEND_i8
+#define NK_BLEND_i32(m, yes, no) __builtin_ia32_blendvps256((vf32)no, (vf32)yes, (vf32)m)
+#define NK_BLEND_i64(m, yes, no) __builtin_ia32_blendvpd256((vf64)no, (vf64)yes, (vf64)m)
+#else
+// gcc widens in four pieces, and spends instructions on masks wherever it can see what they are.
+#define NK_BLEND(instruction, m, yes, no)                                                \
+  ({                                                                                     \
+    __typeof__(yes) blended;                                                             \
+    __asm__(instruction " %3, %2, %1, %0" : "=x"(blended) : "x"(no), "xm"(yes), "x"(m)); \
+    blended;                                                                             \
+  })
+#define NK_BLEND_i8(m, yes, no) NK_BLEND("vpblendvb", m, yes, no)
+#define NK_BLEND_i16 NK_BLEND_i8
+#define NK_BLEND_i32(m, yes, no) NK_BLEND("vblendvps", m, yes, no)
+#define NK_BLEND_i64(m, yes, no) NK_BLEND("vblendvpd", m, yes, no)
+#define NK_HIDDEN(mask)         \
+  ({                            \
+    __auto_type hidden = mask;  \
+    __asm__("" : "+x"(hidden)); \
+    hidden;                     \
+  })
+#define NK_COMPARE_f32 __builtin_ia32_cmpps256
+#define NK_COMPARE_f64 __builtin_ia32_cmppd256
+#define NK_WIDEN_i8_i16(half) __builtin_ia32_pmovsxbw256((NK_HALF(char))half)
+#define NK_WIDEN_u8_u16(half) __builtin_ia32_pmovzxbw256((NK_HALF(char))half)
+#define NK_WIDEN_i16_i32 __builtin_ia32_pmovsxwd256
+#define NK_WIDEN_u16_u32(half) __builtin_ia32_pmovzxwd256((NK_HALF(short))half)
+#define NK_WIDEN_i32_i64 __builtin_ia32_pmovsxdq256
+#define NK_WIDEN_u32_u64(half) __builtin_ia32_pmovzxdq256((NK_HALF(int))half)
+#define NK_WIDEN_i32_f64 __builtin_ia32_cvtdq2pd256
+#define NK_WIDEN_f32_f64 __builtin_ia32_cvtps2pd256
+#endif
 
 #elif defined(NK_AVX512)
 #define NK_BYTE_BITS(mask) __builtin_ia32_cvtb2mask512((nk_chars)mask)
@@ -58,17 +88,17 @@ typedef long long nk_chunk __attribute__((vector_size(16)));
 
 #elif defined(NK_NEON)
 // Assembly, because gcc and clang give their NEON builtins different names.
-#define NK_NEON_UNARY(name, T, instruction)                         \
-  NK_INLINE v##T nk_neon_##name##_##T(v##T a) {                     \
-    __asm__(instruction : "=w"(a) : "w"(a));                        \
-    return a;                                                       \
+#define NK_NEON_UNARY(name, T, instruction, lanes)                      \
+  NK_INLINE v##T nk_neon_##name##_##T(v##T a) {                         \
+    __asm__(instruction " %0." lanes ", %1." lanes : "=w"(a) : "w"(a)); \
+    return a;                                                           \
   }
 #define NK_NEON_FLOAT(T, lanes)                                                       \
-  NK_NEON_UNARY(sqrt, T, "fsqrt %0." lanes ", %1." lanes)                             \
-  NK_NEON_UNARY(8, T, "frintn %0." lanes ", %1." lanes)                               \
-  NK_NEON_UNARY(9, T, "frintm %0." lanes ", %1." lanes)                               \
-  NK_NEON_UNARY(10, T, "frintp %0." lanes ", %1." lanes)                              \
-  NK_NEON_UNARY(11, T, "frintz %0." lanes ", %1." lanes)                              \
+  NK_NEON_UNARY(sqrt, T, "fsqrt", lanes)                                              \
+  NK_NEON_UNARY(8, T, "frintn", lanes)                                                \
+  NK_NEON_UNARY(9, T, "frintm", lanes)                                                \
+  NK_NEON_UNARY(10, T, "frintp", lanes)                                               \
+  NK_NEON_UNARY(11, T, "frintz", lanes)                                               \
   NK_INLINE v##T nk_neon_fma_##T(v##T a, v##T b, v##T c) {                            \
     __asm__("fmla %0." lanes ", %1." lanes ", %2." lanes : "+w"(c) : "w"(a), "w"(b)); \
     return c;                                                                         \

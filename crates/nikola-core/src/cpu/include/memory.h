@@ -49,7 +49,7 @@ NK_INLINE void nk_stream_bytes(void *place, vu8 lanes) {
 }
 
 NK_INLINE u8 nk_can_stream(u8 should, const void *place) {
-  return should && (uintptr_t)place % 16 == 0;
+  return nk_unlikely(should) && (uintptr_t)place % 16 == 0;
 }
 
 // Makes what was streamed visible to other threads.
@@ -79,14 +79,8 @@ NK_INLINE void nk_store_words(void *place, i64 first, i64 count, i64 size, vi32 
 
 // The `some` forms move the elements from `first` on that are below `count`.
 #define NK_MOVES(T)                                                                            \
-  NK_INLINE v##T nk_load_v##T(const T *place) {                                                \
-    v##T lanes;                                                                                \
-    __builtin_memcpy(&lanes, place, NK_WIDTH);                                                 \
-    return lanes;                                                                              \
-  }                                                                                            \
-  NK_INLINE void nk_store_v##T(T *place, v##T lanes) {                                         \
-    __builtin_memcpy(place, &lanes, NK_WIDTH);                                                 \
-  }                                                                                            \
+  NK_INLINE v##T nk_load_v##T(const T *place) { return *(const loose_v##T *)place; }           \
+  NK_INLINE void nk_store_v##T(T *place, v##T lanes) { *(loose_v##T *)place = lanes; }         \
   NK_INLINE void nk_stream_v##T(T *place, v##T lanes) { nk_stream_bytes(place, (vu8)lanes); }  \
   NK_INLINE v##T nk_load_some_v##T(const T *place, i64 first, i64 count) {                     \
     if (NK_MOVES_WORDS(T)) return (v##T)nk_load_words(place, first, count, sizeof(T));         \
@@ -113,3 +107,9 @@ NK_MOVES(u32)
 NK_MOVES(u64)
 NK_MOVES(f32)
 NK_MOVES(f64)
+
+// Asks for the `bytes` that lie `ahead` bytes past `place`, which need not be in the array.
+NK_INLINE void nk_prefetch(const void *place, i64 ahead, i64 bytes) {
+  for (i64 line = 0; line < bytes; line += 64)
+    __builtin_prefetch((const void *)((uintptr_t)place + (u64)ahead + (u64)line));
+}

@@ -2,6 +2,8 @@
 
 // The number of elements of a shape, or -1 if an extent is negative or the shape is too large.
 NK_INLINE i64 nk_count(const i64 *shape, i64 rank) {
+  // The least that rounds to 0x1p62.
+  if (rank == 1) return (u64)shape[0] < ((u64)1 << 62) - 256 ? shape[0] : -1;
   f64 room = 1;
   u64 count = 1;
   for (i64 axis = 0; axis < rank; axis++) {
@@ -48,28 +50,23 @@ NK_INLINE i64 nk_level_above(i64 count, i64 extra, i64 least) {
 // The lesser of `limit` and `a * b`, which need not fit.
 NK_INLINE i64 nk_least_of_product(i64 limit, i64 a, i64 b) { return a > limit / b ? limit : a * b; }
 
-// The turns `i`, from 0 on, in which all from `least + stride * i` to `greatest + stride * i` is at
-// least `lower` and below `upper`. It may leave some out, where the numbers are too large to reason on.
-typedef struct {
-  i64 first, past;
-} nk_turns;
-
-NK_INLINE nk_turns nk_turns_inside(i64 least, i64 greatest, i64 stride, i64 lower, i64 upper) {
+// Narrows `turns[0]` and `turns[1]` to the turns `i` in which all from `least + stride * i` to
+// `greatest + stride * i` is at least `lower` and below `upper`. Where the numbers are too large to
+// reason on, it leaves out more.
+NK_INLINE void nk_narrow_turns(i64 *turns, i64 least, i64 greatest, i64 stride, i64 lower, i64 upper) {
   const i64 far = (i64)1 << 60, step = stride < 0 ? -stride : stride;
-  if ((u64)least + (u64)far > 2 * (u64)far || (u64)greatest - (u64)least > (u64)far)
-    return (nk_turns){0, 0};
-  i64 below = (lower < -far ? -far : lower > 2 * far ? 2 * far : lower) - least;
-  i64 above = (upper < -far ? -far : upper > 2 * far ? 2 * far : upper) - greatest;
-  if (stride == 0) return (nk_turns){0, below <= 0 && above > 0 ? 4 * far : 0};
-  i64 first = stride > 0 ? below : 1 - above, past = stride > 0 ? above : 1 - below;
-  return (nk_turns){first > 0 ? (first - 1) / step + 1 : 0, past > 0 ? (past - 1) / step + 1 : 0};
-}
-
-NK_INLINE i64 nk_first_inside(i64 least, i64 greatest, i64 stride, i64 lower, i64 upper) {
-  return nk_turns_inside(least, greatest, stride, lower, upper).first;
-}
-NK_INLINE i64 nk_past_inside(i64 least, i64 greatest, i64 stride, i64 lower, i64 upper) {
-  return nk_turns_inside(least, greatest, stride, lower, upper).past;
+  i64 first = 0, past = 0;
+  if ((u64)least + (u64)far <= 2 * (u64)far && (u64)greatest - (u64)least <= (u64)far) {
+    i64 below = (lower < -far ? -far : lower > 2 * far ? 2 * far : lower) - least;
+    i64 above = (upper < -far ? -far : upper > 2 * far ? 2 * far : upper) - greatest;
+    if (stride == 0 && below <= 0 && above > 0) return;
+    if (stride != 0) {
+      first = ((stride > 0 ? below : 1 - above) + step - 1) / step;
+      past = ((stride > 0 ? above : 1 - below) + step - 1) / step;
+    }
+  }
+  if (turns[0] < first) turns[0] = first;
+  if (turns[1] > past) turns[1] = past < 0 ? 0 : past;
 }
 
 // `to - from`, kept from -1 to `most`.

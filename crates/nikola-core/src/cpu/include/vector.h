@@ -6,19 +6,28 @@
 #define NK_SELECT(M, mask, yes, no) ((mask & (v##M)yes) | (~mask & (v##M)no))
 #endif
 
+// `code` is that of x86's `cmpps`.
+#ifdef NK_COMPARE_f32
+#define NK_COMPARE_INTS(T, symbol, code) NK_HIDDEN(a symbol b)
+#define NK_COMPARE_FLOATS(F, symbol, code) NK_COMPARE_##F(a, b, code)
+#else
+#define NK_COMPARE_INTS(T, symbol, code) (a symbol b)
+#define NK_COMPARE_FLOATS NK_COMPARE_INTS
+#endif
+
 // M is the type of T's masks.
-#define NK_ANY_VECTOR(T, M)                                            \
-  NK_INLINE v##T nk_splat_v##T(T a) { return a - (v##T){0}; }          \
-  NK_INLINE v##M nk_lt_v##T(v##T a, v##T b) { return (v##M)(a < b); }  \
-  NK_INLINE v##M nk_le_v##T(v##T a, v##T b) { return (v##M)(a <= b); } \
-  NK_INLINE v##M nk_eq_v##T(v##T a, v##T b) { return (v##M)(a == b); } \
-  NK_INLINE v##M nk_ne_v##T(v##T a, v##T b) { return (v##M)(a != b); } \
-  NK_INLINE v##T nk_select_v##T(v##M mask, v##T yes, v##T no) {        \
-    return (v##T)NK_SELECT(M, mask, yes, no);                          \
+#define NK_ANY_VECTOR(T, M, COMPARE)                                            \
+  NK_INLINE v##T nk_splat_v##T(T a) { return a - (v##T){0}; }                   \
+  NK_INLINE v##M nk_lt_v##T(v##T a, v##T b) { return (v##M)COMPARE(T, <, 1); }  \
+  NK_INLINE v##M nk_le_v##T(v##T a, v##T b) { return (v##M)COMPARE(T, <=, 2); } \
+  NK_INLINE v##M nk_eq_v##T(v##T a, v##T b) { return (v##M)COMPARE(T, ==, 0); } \
+  NK_INLINE v##M nk_ne_v##T(v##T a, v##T b) { return (v##M)COMPARE(T, !=, 4); } \
+  NK_INLINE v##T nk_select_v##T(v##M mask, v##T yes, v##T no) {                 \
+    return (v##T)NK_SELECT(M, mask, yes, no);                                   \
   }
 
 #define NK_INT_VECTOR(T, U, M, IS_SIGNED)                                                       \
-  NK_ANY_VECTOR(T, M)                                                                           \
+  NK_ANY_VECTOR(T, M, NK_COMPARE_INTS)                                                          \
   NK_INLINE v##T nk_add_v##T(v##T a, v##T b) { return (v##T)((v##U)a + (v##U)b); }              \
   NK_INLINE v##T nk_sub_v##T(v##T a, v##T b) { return (v##T)((v##U)a - (v##U)b); }              \
   NK_INLINE v##T nk_mul_v##T(v##T a, v##T b) { return (v##T)((v##U)a * (v##U)b); }              \
@@ -109,7 +118,7 @@ NK_INLINE u8 nk_any(vi8 mask) {
 
 // `lesser` is `a < b ? a : b`. `min` mends that where `b` is NaN, and where both are zeros.
 #define NK_FLOAT_VECTOR(F, M, MAGNITUDE)                                                     \
-  NK_ANY_VECTOR(F, M)                                                                        \
+  NK_ANY_VECTOR(F, M, NK_COMPARE_FLOATS)                                                     \
   NK_INLINE v##F nk_neg_v##F(v##F a) { return -a; }                                          \
   NK_INLINE v##F nk_abs_v##F(v##F a) { return (v##F)((v##M)a & MAGNITUDE); }                 \
   NK_INLINE v##F nk_sqrt_v##F(v##F a) { NK_SQRT(F, nk_sqrt_##F); }                           \
@@ -139,15 +148,20 @@ NK_FLOAT_VECTOR(f64, i64, INT64_MAX)
 // Conversions as C's, of values that are in range: in place, from one half, and into two halves.
 #define NK_CONVERT(From, To) \
   NK_INLINE v##To nk_convert_v##From##_v##To(v##From a) { return __builtin_convertvector(a, v##To); }
-#define NK_HALVES(T)                                        \
-  union {                                                   \
-    v##T whole;                                             \
-    T __attribute__((vector_size(NK_WIDTH / 2))) halves[2]; \
+#define NK_HALVES(T)      \
+  union {                 \
+    v##T whole;           \
+    NK_HALF(T) halves[2]; \
   }
-#define NK_WIDEN(From, To)                                        \
-  NK_INLINE v##To nk_widen_v##From##_v##To(v##From a, int half) { \
-    NK_HALVES(From) split = {a};                                  \
-    return __builtin_convertvector(split.halves[half], v##To);    \
+#ifdef NK_WIDEN_i8_i16
+#define NK_WIDEN_HALF(instruction, half, To) (To) instruction(half)
+#else
+#define NK_WIDEN_HALF(instruction, half, To) __builtin_convertvector(half, To)
+#endif
+#define NK_WIDEN(From, To)                                                   \
+  NK_INLINE v##To nk_widen_v##From##_v##To(v##From a, int half) {            \
+    NK_HALVES(From) split = {a};                                             \
+    return NK_WIDEN_HALF(NK_WIDEN_##From##_##To, split.halves[half], v##To); \
   }
 #define NK_NARROW(From, To)                                                         \
   NK_INLINE v##To nk_narrow_v##From##_v##To(v##From low, v##From high) {            \

@@ -5,7 +5,7 @@ mod lockstep;
 mod sinks;
 
 use super::lanes::Lanes;
-use super::schedule::Schedule;
+use super::schedule::{Nest, Schedule};
 use super::sweep::values_for;
 use super::tasks::{as_float, float};
 use super::{Binding, Lowerer};
@@ -23,25 +23,21 @@ const TURNS_IN_LOCKSTEP: usize = 4;
 const LEAVES: usize = 4;
 
 impl Lowerer<'_> {
-    /// Whether the nest `op` fills enough lanes, and those of its arrays whose size is known by now
-    /// are small enough to have one for each lane.
-    pub(super) fn suits_outer_lanes(&mut self, op: &Op, schedule: Schedule) -> Expr {
-        let (function, body) = (self.function, op.regions[0]);
-
+    /// Whether the nest `op` fills enough lanes, and as far as is known by now, its arrays are small
+    /// enough to have one for each lane, and its indices fit 32 bits.
+    pub(super) fn suits_outer_lanes(&self, op: &Op, nest: &Nest, schedule: Schedule) -> Expr {
+        let function = self.function;
         let last_extent = self.lanes(op.extents()[op.extents().len() - 1]).scalar();
         let mut suits = last_extent.ge(schedule.lanes.div_ceil(2));
-        function.walk(body, &mut |_, inner| {
-            let sizes = inner.results().map(|made| function.ty(made)).filter(|ty| ty.is_array());
-            let bytes = sizes.map(|ty| ty.scalar.size() * schedule.careful).sum::<usize>();
-            let extents = inner.extents().iter().map(|&extent| unchecked(function, extent));
-            let known = extents.filter(|&extent| {
-                extent < function[body].params[0] || function.as_constant(extent).is_some()
-            });
-            if inner.is_sweep() && bytes > 0 {
-                let bytes = known.fold(float(bytes as f64), |bytes, extent| {
-                    bytes * as_float(self.lanes(extent).scalar())
-                });
-                suits = suits.and(bytes.le(float(MAX_BYTES)));
+        function.walk(op.regions[0], &mut |_, inner| {
+            let arrays = inner.results().map(|made| function.ty(made)).filter(|ty| ty.is_array());
+            let bytes = arrays.map(|ty| ty.scalar.size() * schedule.careful).sum::<usize>();
+            let known = inner.extents().iter().filter(|&&extent| nest.is_known(function, extent));
+            let elements =
+                known.map(|&extent| as_float(self.lanes(unchecked(function, extent)).scalar()));
+            if let Some(elements) = elements.reduce(|a, b| a * b).filter(|_| inner.is_sweep()) {
+                let most = if bytes > 0 { MAX_BYTES / bytes as f64 } else { i32::MAX.into() };
+                suits = suits.and(elements.le(float(most)));
             }
         });
         suits
@@ -55,7 +51,7 @@ impl Lowerer<'_> {
             op.sinks().map(|layout| LaneSink::new(self, op, layout, &extents, count)).collect();
         let start = self.declare_index("position", 0);
         self.when(count.differs(0), |this| this.inner_axes(op, &extents, start, &sinks));
-        let results = sinks.iter().flat_map(|sink| sink.finish(self, count)).collect();
+        let results = sinks.iter().flat_map(|sink| sink.finish(self, op, count)).collect();
         self.notes.end();
         results
     }

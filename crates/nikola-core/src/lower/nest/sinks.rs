@@ -1,12 +1,14 @@
 //! The sinks of a sweep that runs in order, with one of its own in each lane.
 
 use crate::analysis::{keeps_first_best, unchecked};
-use crate::ir::{Check, Op, OpKind, RegionId, ScalarOp, Sink, SinkLayout, ValueId};
+use crate::ir::{Check, Op, OpKind, RegionId, ScalarOp, ScalarType, Sink, SinkLayout, ValueId};
 use crate::kernel::{Expr, Kind, Stmt, Var, call};
 use crate::lower::arrays::Array;
 use crate::lower::lanes::Lanes;
+use crate::lower::schedule::Nest;
 use crate::lower::sinks::{Columns, Stack, combine, perfect_tree, regroupable};
 use crate::lower::{Binding, Lowerer};
+use std::rc::Rc;
 
 pub struct LaneSink {
     pub layout: SinkLayout,
@@ -56,6 +58,13 @@ impl LaneSink {
                 let may_repeat = keeps_first_best(code.function, operator);
                 if may_repeat || regroupable(code, operator).is_some() {
                     code.notes.line("reduces from left to right, which gives the same");
+                    let narrow = |(field, seed): (usize, Lanes)| match may_repeat
+                        && can_be_narrow(code, op, layout.values.start + field, operands[field])
+                    {
+                        true => code.convert(&seed, ScalarType::I32),
+                        false => seed,
+                    };
+                    let seed: Vec<_> = seed.into_iter().enumerate().map(narrow).collect();
                     Way::Fold { operator, total: code.variables(&seed), may_repeat }
                 } else {
                     code.notes.line("reduces in the canonical order");
@@ -88,7 +97,12 @@ impl LaneSink {
                 Columns::of(arrays).set(code, values[0].scalar(), &values[1..]);
             }
             Way::Fold { operator, total, .. } => {
-                let longer = combine(code, *operator, total, values);
+                let values: Vec<_> = values
+                    .iter()
+                    .zip(total)
+                    .map(|(value, total)| code.convert(value, total.ty))
+                    .collect();
+                let longer = combine(code, *operator, total, &values);
                 code.set_all_lanes(total, &longer);
             }
             Way::Tree { .. } => self.put_block(code, vec![values.to_vec()], position),
@@ -103,17 +117,35 @@ impl LaneSink {
         stack.push(code, &block, position, level);
     }
 
-    pub fn finish(&self, code: &mut Lowerer, count: Var) -> Vec<Binding> {
+    pub fn finish(&self, code: &mut Lowerer, op: &Op, count: Var) -> Vec<Binding> {
         let scalars = match &self.way {
             Way::Store(array) => return vec![Binding::Array(array.clone())],
             Way::Scatter { arrays, .. } => {
                 return arrays.iter().cloned().map(Binding::Array).collect();
             }
-            Way::Fold { total, .. } => total.clone(),
+            Way::Fold { total, .. } => {
+                let fields = total.iter().zip(self.layout.results.clone());
+                fields
+                    .map(|(total, number)| {
+                        code.convert(total, code.function.ty(op.result(number)).scalar)
+                    })
+                    .collect()
+            }
             Way::Tree { stack, seed } => stack.total(code, seed, count),
         };
         scalars.into_iter().map(Binding::Lanes).collect()
     }
+}
+
+/// Whether a field that is only selected is the index of `op`, and so fits 32 bits: a nest gets the
+/// lanes only if those of its extents that are known do.
+fn can_be_narrow(code: &Lowerer, op: &Op, field: usize, seed: ValueId) -> bool {
+    let (function, body) = (code.function, &code.function[op.regions[0]]);
+    let is_checked =
+        |nest: &Rc<Nest>| !nest.is_by_columns && nest.is_known(function, op.extents()[0]);
+    body.params[..] == [body.yields[field]]
+        && code.nest.as_ref().is_some_and(is_checked)
+        && function.as_constant(seed).is_some_and(|seed| i32::try_from(seed.as_int()).is_ok())
 }
 
 /// Memory for `result`: that of an array which `op` is the last to read, if it may have that.

@@ -73,14 +73,14 @@ impl Schedule {
             && all_sinks(|sink| sink == Sink::Store)
             && census.vector_operations <= 200
             && !census.has_loop;
-        let has_tree = !all_sinks(|sink| !matches!(sink, Sink::Reduce { .. }));
-        let wanted = match census.vector_operations {
+
+        let wanted = match () {
             _ if census.operations > 2000 => 0,
             _ if census.operations > 400 || census.has_gather => 1,
             // A row for a bin is mostly short, and its sink is long.
-            _ if all_sinks(Sink::updates) && sweep.extents().len() > 1 => 0,
+            _ if all_sinks(Sink::updates) && sweep.extents().len() > 1 => 1,
             _ if census.deepest_weight > 16 * 16 * 16 => 1,
-            ..=8 if has_tree && !census.has_loop => 8,
+
             // Each vector of a loop that lanes leave also needs registers for its mask and its results.
             _ if census.has_while => 2,
             // The turns of a short body overlap in the processor by themselves.

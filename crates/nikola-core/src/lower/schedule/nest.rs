@@ -12,6 +12,7 @@ pub struct Nest {
     pub varying: Set<ValueId>,
     /// Whether it makes an array that serves a whole column, and so is walked column by column.
     pub is_by_columns: bool,
+    first_index: ValueId,
 }
 
 /// The deepest loops of a nest, and the deepest whose loads would take one lane at a time.
@@ -39,12 +40,22 @@ impl Nest {
             sweep.regions[1..].iter().flat_map(|&region| function[region].params.clone());
         let seeds = own.iter().copied().chain(operands).chain([lane_index]);
         let varying = fed_within(function, &sweep.regions, seeds);
-        let nest = Self { varying, is_by_columns: serves_columns(function, sweep) };
+        let nest = Self {
+            varying,
+            is_by_columns: serves_columns(function, sweep),
+            first_index: body.params[0],
+        };
 
         let (mut is_regular, mut depths) = (true, Depths::default());
         function.walk(sweep.regions[0], &mut |_, op| is_regular &= nest.is_regular(function, op));
         nest.survey(function, sweep.regions[0], lane_index, (0, false), &mut depths);
         (is_regular && depths.scattered < depths.deepest.max(1)).then_some(nest)
+    }
+
+    /// Whether an inner `extent` is at hand before the nest, apart from its checks.
+    pub fn is_known(&self, function: &Function, extent: ValueId) -> bool {
+        let extent = unchecked(function, extent);
+        extent < self.first_index || function.as_constant(extent).is_some()
     }
 
     fn is_uniform(&self, values: &[ValueId]) -> bool {

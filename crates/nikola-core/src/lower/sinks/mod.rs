@@ -13,6 +13,7 @@ mod scan;
 mod scatter;
 mod store;
 mod tree;
+mod waiting;
 
 pub(super) use accumulate::regroupable;
 pub(super) use columns::Columns;

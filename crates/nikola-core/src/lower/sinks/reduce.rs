@@ -3,7 +3,8 @@
 
 use super::SinkCode;
 use super::columns::Columns;
-use super::tree::{Stack, across_lanes, combine};
+use super::tree::{Level, Stack};
+use super::waiting::Waiting;
 use crate::ir::{ScalarType, SinkLayout};
 use crate::kernel::{Expr, Var};
 use crate::lower::lanes::Lanes;
@@ -24,6 +25,7 @@ pub struct Reduce {
     pub partials: Columns,
     /// The stack of the open task, and its first position.
     own: (Stack, Expr),
+    waiting: Option<Waiting>,
 }
 
 impl Reduce {
@@ -39,6 +41,7 @@ impl Reduce {
             seed,
             types,
             own: (whole.clone(), 0.into()),
+            waiting: None,
             whole,
             partials: partials.unwrap_or_default(),
         }
@@ -57,24 +60,32 @@ impl SinkCode for Reduce {
                 task.begin.clone(),
             );
         }
+        if is_light_operator(code.function, self.whole.operator) && sweep.is_one_row() {
+            self.waiting = Waiting::new(code, &self.types, sweep.schedule.fast, sweep.op.site);
+        }
     }
 
     fn put(&self, code: &mut Lowerer, sweep: &Sweep, values: &[Lanes], position: Var) {
         let ((stack, begin), fields, lanes) = (&self.own, values, code.group.lanes);
+        match &self.waiting {
+            Some(waiting) if code.group.count.is_none() => {
+                return waiting.add(code, stack, fields, &(position - begin));
+            }
+            Some(waiting) => waiting.flush(code, stack),
+            None => {}
+        }
         let one_by_one = |code: &mut Lowerer| {
             code.for_each_lane(fields, |code, element, lane| {
                 _ = stack.push(code, &element, position - begin + lane, 0)
             });
         };
         let all_at_once = |code: &mut Lowerer| {
-            let block = across_lanes(code, fields, |code, left, right| {
-                combine(code, stack.operator, left, right)
-            });
-            stack.push(code, &block, position - begin, lanes.ilog2() as usize);
+            let block = Level::of(fields, lanes).climb(code, stack.operator, 1);
+            stack.push(code, &block.fields, position - begin, lanes.ilog2() as usize);
         };
         match code.group.count {
             _ if !is_light_operator(code.function, stack.operator) => one_by_one(code),
-            Some(count) if sweep.extents.len() == 1 && lanes <= MAX_TAIL => {
+            Some(count) if sweep.is_one_row() && lanes <= MAX_TAIL => {
                 code.either(count.equals(lanes), all_at_once, |code| {
                     stack.set_tail(code, fields, count)
                 })
@@ -85,6 +96,9 @@ impl SinkCode for Reduce {
     }
 
     fn close(&self, code: &mut Lowerer, sweep: &Sweep, task: &Task) {
+        if let Some(waiting) = &self.waiting {
+            waiting.flush(code, &self.own.0);
+        }
         let (Some(tasks), (own, _)) = (sweep.tasks, &self.own) else { return };
         let length = code.declare_index("length", &task.end - &task.begin);
         let full = |code: &mut Lowerer| {

@@ -5,6 +5,12 @@ use crate::ir::{RegionId, ScalarType, SiteId};
 use crate::kernel::{Expr, Var, call};
 use crate::lower::Lowerer;
 use crate::lower::lanes::{Group, Lanes};
+use nikola_lang::library::array::identity;
+
+/// Short rows differ in these levels of a stack. An identity, which is kept at a level that no count
+/// reaches, stands in for those that are empty, since a branch for each would often be mispredicted.
+const LOW_LEVELS: usize = 3;
+const NO_BLOCK: usize = 63;
 
 /// `left ⊕ right`, in the current group.
 pub fn combine(
@@ -28,41 +34,79 @@ pub fn perfect_tree(
     nodes.remove(0)
 }
 
-/// The perfect tree over all lanes of the group, as scalars.
-pub fn across_lanes(
-    code: &mut Lowerer,
-    fields: &[Lanes],
-    operator: impl Fn(&mut Lowerer, &[Lanes], &[Lanes]) -> Vec<Lanes>,
-) -> Vec<Lanes> {
-    let mut fields = fields.to_vec();
-    // Which node of the current level each lane holds. Letting them get out of order keeps most
-    // shuffles within 16 bytes, where they are cheap.
-    let mut nodes: Vec<usize> = (0..code.group.lanes).collect();
-    let mut may_reorder = true;
-    while nodes.len() > 1 {
-        let size = fields[0].natural_type().size();
-        may_reorder &= fields
-            .iter()
-            .all(|field| field.natural_type().size() == size && field.ty != ScalarType::Bool);
-        let (per_vector, per_chunk) = (code.width / size, 16 / size);
-        let mut lefts: Vec<usize> =
-            (0..nodes.len()).filter(|&lane| nodes[lane].is_multiple_of(2)).collect();
-        if may_reorder {
-            lefts.sort_by_key(|lane| (lane / (2 * per_vector), lane % per_vector / per_chunk));
-        }
-        let sibling = |&left: &usize| {
-            nodes.iter().position(|&node| node == nodes[left] + 1).expect("nodes come in pairs")
-        };
-        let rights: Vec<usize> = lefts.iter().map(sibling).collect();
-        let [left, right] = code.in_group(Group::full(nodes.len()), |code| {
-            [&lefts, &rights].map(|picks| {
-                fields.iter().map(|field| code.pick_lanes(field, picks)).collect::<Vec<_>>()
-            })
-        });
-        nodes = lefts.iter().map(|&lane| nodes[lane] / 2).collect();
-        fields = code.in_group(Group::full(nodes.len()), |code| operator(code, &left, &right));
+/// One level of the perfect tree over a group.
+pub struct Level {
+    pub fields: Vec<Lanes>,
+    /// Which node each lane holds. Letting them get out of order keeps most shuffles within 16
+    /// bytes, where they are cheap.
+    pub nodes: Vec<usize>,
+}
+
+impl Level {
+    pub fn of(elements: &[Lanes], count: usize) -> Self {
+        Self { fields: elements.to_vec(), nodes: (0..count).collect() }
     }
-    fields
+
+    /// The top of a level that is in one vector. Each left node stays in its lane, so a step costs one
+    /// shuffle, and the other lanes fill with junk.
+    fn root(self, code: &mut Lowerer, operator: RegionId) -> Self {
+        let Self { mut fields, nodes } = self;
+        code.in_group(Group::full(nodes.len()), |code| {
+            for bit in (0..nodes.len().ilog2()).map(|level| 1 << level) {
+                let sibling = |node: &usize| {
+                    nodes
+                        .iter()
+                        .position(|other| *other == node ^ bit)
+                        .expect("nodes come in pairs")
+                };
+                let siblings: Vec<_> = nodes.iter().map(sibling).collect();
+                let right: Vec<_> =
+                    fields.iter().map(|field| code.pick_lanes(field, &siblings)).collect();
+                fields = combine(code, operator, &fields, &right);
+            }
+            let first = nodes.iter().position(|&node| node == 0).expect("there is a node");
+            Self {
+                fields: fields.iter().map(|field| code.pick_lanes(field, &[first])).collect(),
+                nodes: vec![0],
+            }
+        })
+    }
+
+    /// The level that has `count` nodes.
+    pub fn climb(self, code: &mut Lowerer, operator: RegionId, count: usize) -> Self {
+        let Self { mut fields, mut nodes } = self;
+        let mut may_reorder = true;
+        while nodes.len() > count {
+            let is_one_vector =
+                |field: &Lanes| nodes.len() <= code.per_vector(field.natural_type());
+            if count == 1 && fields.iter().all(is_one_vector) {
+                return Self { fields, nodes }.root(code, operator);
+            }
+            let size = fields[0].natural_type().size();
+            may_reorder &= fields
+                .iter()
+                .all(|field| field.natural_type().size() == size && field.ty != ScalarType::Bool);
+            let (per_vector, per_chunk) = (code.width / size, 16 / size);
+            let mut lefts: Vec<usize> =
+                (0..nodes.len()).filter(|&lane| nodes[lane].is_multiple_of(2)).collect();
+            if may_reorder {
+                lefts.sort_by_key(|lane| (lane / (2 * per_vector), lane % per_vector / per_chunk));
+            }
+            let sibling = |&left: &usize| {
+                nodes.iter().position(|&node| node == nodes[left] + 1).expect("nodes come in pairs")
+            };
+            let rights: Vec<usize> = lefts.iter().map(sibling).collect();
+            let [left, right] = code.in_group(Group::full(nodes.len()), |code| {
+                [&lefts, &rights].map(|picks| {
+                    fields.iter().map(|field| code.pick_lanes(field, picks)).collect::<Vec<_>>()
+                })
+            });
+            nodes = lefts.iter().map(|&lane| nodes[lane] / 2).collect();
+            fields = code
+                .in_group(Group::full(nodes.len()), |code| combine(code, operator, &left, &right));
+        }
+        Self { fields, nodes }
+    }
 }
 
 /// At level `k`, the tree over an aligned block of `2^k`, for each set bit of the count so far.
@@ -124,7 +168,11 @@ impl Stack {
 
     /// `seed`, and then the blocks of `count` elements, the largest first.
     pub fn total(&self, code: &mut Lowerer, seed: &[Lanes], count: Var) -> Vec<Lanes> {
-        let (total, rest) = (code.variables(seed), code.declare_index("rest", count));
+        let ty = seed[0].ty;
+        let identity = code.function.plain_operator(self.operator).and_then(|op| identity(op, ty));
+        let unrolled = if identity.is_some() && self.blocks.lanes == 1 { LOW_LEVELS } else { 0 };
+        let (total, rest) =
+            (code.variables(seed), code.declare_index("rest", count >> unrolled << unrolled));
         code.while_true(rest.into(), |code| {
             let level = code.declare_index("level", call("top_bit", &[], [rest.into()]));
             let block = self.blocks.get(code, level);
@@ -132,6 +180,13 @@ impl Stack {
             code.set_all_lanes(&total, &longer);
             code.assign(rest, rest - call("power_of_two", &[], [level.into()]));
         });
-        total
+        let Some(identity) = identity.filter(|_| unrolled > 0) else { return total };
+        self.blocks.set(code, NO_BLOCK, &[Lanes::constant(identity)]);
+        (0..unrolled).rev().fold(total, |total, level| {
+            let block = self
+                .blocks
+                .get(code, Expr::from(NO_BLOCK) - ((count >> level) & 1) * (NO_BLOCK - level));
+            combine(code, self.operator, &total, &block)
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! Local identities. Each keeps every bit of the result, and every failure that reaches it.
 
-use crate::analysis::implies_equal;
+use crate::analysis::{implies_equal, is_in_window};
 use crate::ir::{Constant, Function, OpKind, ScalarOp, ScalarOp::*, ScalarType, ValueId, Values};
 use nikola_lang::library::array::identity;
 
@@ -95,6 +95,10 @@ impl Peephole<'_> {
             Gt => return op(Lt, &[y, x]),
             Ge => return op(Le, &[y, x]),
             _ if scalar.commutes() && rank(x) > rank(y) => return op(scalar, &[y, x]),
+            // The loop that `x` comes from has not started if either side has failed.
+            Within if is_in_window(self.function, x, |length| length == y) => {
+                return value(self.function.constant(Constant::bool(true)));
+            }
             And | Or | Min | Max if x == y => return value(x),
             Sub | Xor if x == y && !ty.is_float() => {
                 return self.constant_without(x, Constant::from_int(ty, 0));

@@ -1,0 +1,47 @@
+//! Asking early for what the next turn of a kernel's outer loop will load.
+
+use super::Lowerer;
+use super::arrays::Array;
+use super::sweep::Sweep;
+use crate::analysis::segment_of;
+use crate::ir::{Op, ValueId};
+use crate::kernel::{Expr, Stmt, call};
+
+/// The bytes between a load from a segment and what is fetched with it.
+const DISTANCE: usize = 1024;
+
+#[derive(Clone, Copy)]
+pub enum Prefetch {
+    /// While a costly sweep computes on the row with this index, the next can arrive.
+    NextRow(ValueId),
+    /// Segments lie end to end, but their loops end too often for the hardware to run ahead.
+    Ahead,
+}
+
+impl Lowerer<'_> {
+    pub(super) fn prefetch_in(&self, sweep: &Sweep) -> Option<Prefetch> {
+        let own_index = self.function[sweep.op.regions[0]].params[0];
+        let outer = self.kernel_start.filter(|&outer| outer < own_index && self.nest.is_none())?;
+        match segment_of(self.function, sweep.op.extents()[0], outer) {
+            Some(_) => Some(Prefetch::Ahead),
+            None => (!sweep.schedule.may_stream).then_some(Prefetch::NextRow(outer)),
+        }
+    }
+
+    /// Goes with the load of a run from `start`.
+    pub(super) fn prefetch_for(&mut self, load: &Op, array: &Array, start: &Expr) {
+        let size = array.ty().size();
+        let (distance, note) = match (self.prefetch, &load.operands[1..]) {
+            (Some(Prefetch::Ahead), [_]) => (DISTANCE.into(), "fetches later segments meanwhile"),
+            (Some(Prefetch::NextRow(outer)), &[row, _])
+                if row == outer && array.ring.is_none() && self.group.give_up.is_some() =>
+            {
+                (&array.extents[1] * size, "fetches the next row meanwhile")
+            }
+            _ => return,
+        };
+        self.notes.line(note);
+        let given = [start.clone(), distance, (self.group.lanes * size).into()];
+        self.emit(Stmt::Do(call("prefetch", &[], given)));
+    }
+}
