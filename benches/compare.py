@@ -14,16 +14,19 @@ from dataclasses import asdict
 from pathlib import Path
 
 import measure
+import scaling
 from run import Result
-from rust_entries import ENTRIES, Library
+from rust_entries import ALONE, ENTRIES, Library
 from workloads import WORKLOADS
 
 Rows = dict[str, Result]
+STREAMING = ("saxpy", "dot", "blur", "scan", "filter", "histogram", "softmax", "spmv")
+"""The workloads that do little with each byte."""
 
 
 def best_peer(rows: Rows) -> tuple[float, str] | None:
     """Find the least time of any peer that passed, and that peer."""
-    times = [(r.min_ms, name) for name, r in rows.items() if r.min_ms and name not in ENTRIES]
+    times = [(r.min_ms, name) for name, r in rows.items() if r.min_ms and name in run.CPU_PEERS]
     return min(times, default=None)
 
 
@@ -46,7 +49,7 @@ def print_rows(workload: str, rows: Rows) -> None:
             row += cell(ratio(rows, name), 8)
         else:
             row = f"  FAILED {r.error}"
-        print(f"{workload:<15}{name:<12}{row}", flush=True)
+        print(f"{workload:<15}{name:<13}{row}", flush=True)
 
 
 def print_ratios(results: dict[str, Rows]) -> None:
@@ -64,12 +67,28 @@ def print_ratios(results: dict[str, Rows]) -> None:
     print(f"{'geometric mean':<27}" + "".join(cell(mean, 13) for mean in means))
 
 
+def print_efficiency(results: dict[str, Rows], traffic: dict[str, int], copy_rate: float) -> None:
+    """Print how well nikola uses the memory and the threads, and how soon it first answers."""
+    print("\nnikola's share of the copy rate, its gain over one thread, and first calls in ms")
+    heads = ("of copy", "threads", "nikola", "halide", "numba")
+    print(f"{'workload':<15}" + "".join(f"{head:>10}" for head in heads))
+    for workload, rows in results.items():
+        time, alone = rows["nikola"].min_ms, rows[ALONE].min_ms
+        share = traffic[workload] / time / 1e6 / copy_rate if time else None
+        row = cell(share if workload in STREAMING else None, 10)
+        row += cell(alone / time if alone and time else None, 10)
+        for first in (rows[name].first_ms if name in rows else None for name in heads[2:]):
+            row += f"{'-' if first is None else round(first):>10}"
+        print(f"{workload:<15}{row}")
+
+
 def parse_arguments(parser: argparse.ArgumentParser) -> argparse.Namespace:
     """Read the command line, which `scripts/bench --help` describes."""
     parser.add_argument("library", type=Path)
     parser.add_argument("--only")
     parser.add_argument("--peers")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--no-sizes", action="store_true")
     parser.add_argument("--json", type=Path)
     parser.add_argument("--listings", type=Path)
     args = parser.parse_args()
@@ -97,21 +116,25 @@ def compare(args: argparse.Namespace, library: Library) -> bool:
     if args.peers is not None:
         chosen = [] if args.peers == "none" else choose("peer", args.peers, run.CPU_PEERS)
     peers = {name: run.load(name) for name in chosen}
-    peers |= {entry: library.peer(entry) for entry in ENTRIES}
+    peers |= {entry: library.peer(entry) for entry in (*ENTRIES, ALONE)}
 
     cores = measure.usable_cores()
     copy = {threads: measure.copy_bandwidth(threads) for threads in sorted({1, cores})}
     for threads, rate in copy.items():
         print(f"host memory copy on {threads} thread(s): {rate:.1f} GB/s read + written")
-    print(f"{'workload':<15}{'entry':<12}{'min ms':>10}{'median ms':>11}{'first ms':>10}   speed")
+    print(f"{'workload':<15}{'entry':<13}{'min ms':>10}{'median ms':>11}{'first ms':>10}   speed")
     results: dict[str, Rows] = {}
+    traffic: dict[str, int] = {}
     for name in names:
         results[name] = run.benchmark(WORKLOADS[name], peers, args.rounds)
         print_rows(name, results[name])
+        traffic[name] = 0 if results[name]["nikola"].error else library.traffic("nikola")
         for entry in ENTRIES:
             if args.listings and entry in results[name] and (listing := library.listing(entry)):
                 (args.listings / f"{name}.{entry}.c").write_text(listing)
     print_ratios(results)
+    print_efficiency(results, traffic, max(copy.values()))
+    sizes = {} if args.no_sizes else scaling.report(library, names, args.rounds)
 
     if args.json:
         document = {
@@ -119,9 +142,12 @@ def compare(args: argparse.Namespace, library: Library) -> bool:
             "versions": run.versions(),
             "copy_gb_per_s_by_threads": copy,
             "results": {w: {p: asdict(r) for p, r in rows.items()} for w, rows in results.items()},
+            "traffic_bytes": traffic,
+            "sizes": {name: figures and asdict(figures) for name, figures in sizes.items()},
         }
         args.json.write_text(json.dumps(document, indent=2) + "\n")
-    return not any(r.error for rows in results.values() for r in rows.values())
+    has_error = any(r.error for rows in results.values() for r in rows.values())
+    return not has_error and all(sizes.values())
 
 
 def main() -> int:

@@ -14,6 +14,8 @@ from peer import Peer, Run, buffer
 from workloads import Array, Arrays
 
 ENTRIES = ("nikola", "nikola-fast", "rust-rayon")
+ALONE = "nikola-alone"
+"""nikola on one thread."""
 WHOLE = c_size_t(-1).value
 """The length that `bench_run` leaves alone when it fills its outputs."""
 
@@ -33,6 +35,7 @@ class Storage:
     def __init__(self, inputs: Arrays) -> None:
         self.inputs = inputs
         self.outputs: list[Array] = []
+        self.filled: list[Array] = []
 
     def find_input(self, name: bytes, dtype: bytes, rank: int, shape: Any) -> int | None:
         """Give the address of an input and write its shape, if its type and rank are as asked."""
@@ -56,20 +59,32 @@ class Library:
         self._scratch = scratch
         self._storage: dict[str, Storage] = {}
         self._rust = ctypes.CDLL(str(path))
-        for name in ("workloads", "prepare", "run", "listing"):
+        for name in ("workloads", "prepare", "run", "peak_bytes", "listing"):
             getattr(self._rust, f"bench_{name}").restype = c_char_p
         self.workloads: list[str] = self._rust.bench_workloads().decode().split(",")
 
     def peer(self, entry: str) -> Peer:
         """Present one of `ENTRIES` to the harness."""
-        return Peer(cases={name: partial(self._prepare, entry, name) for name in self.workloads})
+        return Peer(cases={name: partial(self.prepare, entry, name) for name in self.workloads})
 
     def listing(self, entry: str) -> str | None:
         """Give the explanation and the C source of the program that `entry` last ran."""
         text = self._rust.bench_listing(entry.encode())
         return None if text is None else str(text.decode())
 
-    def _prepare(self, entry: str, workload: str, /, **inputs: Array) -> Run:
+    def peak_bytes(self, entry: str) -> int:
+        """Run the job of `entry`, and give the most memory that it allocated at once."""
+        peak = c_size_t()
+        _raise_on(self._rust.bench_peak_bytes(entry.encode(), byref(peak)))
+        return peak.value
+
+    def traffic(self, entry: str) -> int:
+        """Count the bytes of the inputs and outputs of the last run of `entry`."""
+        storage = self._storage[entry]
+        return sum(array.nbytes for array in (*storage.inputs.values(), *storage.filled))
+
+    def prepare(self, entry: str, workload: str, /, **inputs: Array) -> Run:
+        """Make `workload` the job of `entry`, which may end in a `/` and a label."""
         # An empty cache makes the first call a cold compile.
         os.environ["NIKOLA_CACHE_DIR"] = tempfile.mkdtemp(dir=self._scratch)
         storage, name = Storage(inputs), entry.encode()
@@ -81,7 +96,8 @@ class Library:
             length = c_size_t(WHOLE)
             _raise_on(self._rust.bench_run(name, byref(length)))
             first, *rest = storage.outputs
-            return [first if length.value == WHOLE else first[: length.value], *rest]
+            storage.filled = [first if length.value == WHOLE else first[: length.value], *rest]
+            return storage.filled
 
         return run
 

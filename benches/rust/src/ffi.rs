@@ -2,6 +2,7 @@
 
 use crate::data::Data;
 use crate::job::Job;
+use crate::memory::peak_during;
 use crate::workloads::ALL;
 use nikola::{Cpu, Math};
 use std::cell::RefCell;
@@ -45,7 +46,8 @@ extern "C" fn bench_workloads() -> *const c_char {
     lend(&ALL.iter().map(|workload| workload.name).collect::<Vec<_>>().join(","))
 }
 
-/// Makes `workload` the job of `entry`, in place of its last.
+/// Makes `workload` the job of `entry`, in place of its last. An entry may end in a `/` and a
+/// label, to have several jobs.
 ///
 /// # Safety
 /// Both names are C strings, and the arrays that `data` gives live until the job is replaced.
@@ -61,7 +63,8 @@ unsafe extern "C" fn bench_prepare(
         JOBS.with_borrow_mut(|jobs| jobs.retain(|(name, _)| **name != *entry));
         let workload = ALL.iter().find(|workload| workload.name.as_bytes() == name.to_bytes());
         let workload = workload.ok_or("unknown workload")?;
-        let job = match entry.to_bytes() {
+        let job = match entry.to_bytes().split(|&byte| byte == b'/').next().unwrap_or_default() {
+            b"nikola-alone" => (workload.nikola)(Cpu::new()?.with_threads(1), data),
             b"nikola" => (workload.nikola)(Cpu::new()?.with_math(Math::Exact), data),
             b"nikola-fast" => (workload.nikola)(Cpu::new()?.with_math(Math::Fast), data),
             b"rust-rayon" => (workload.rayon)(data),
@@ -83,6 +86,21 @@ unsafe extern "C" fn bench_run(entry: *const c_char, length: &mut usize) -> *con
     message_of(|| {
         *length = with_job(entry, |job| Ok(job.run()?))?.unwrap_or(*length);
         Ok(())
+    })
+}
+
+/// Runs the job of `entry`, and gives the most bytes that it allocated at once.
+///
+/// # Safety
+/// `entry` is a C string.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn bench_peak_bytes(entry: *const c_char, bytes: &mut usize) -> *const c_char {
+    // SAFETY: the caller passes a C string.
+    let entry = unsafe { CStr::from_ptr(entry) };
+    message_of(|| {
+        let (outcome, peak) = peak_during(|| with_job(entry, |job| Ok(job.run()?)));
+        *bytes = peak;
+        outcome.map(drop)
     })
 }
 

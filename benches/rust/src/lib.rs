@@ -3,4 +3,5 @@
 mod data;
 mod ffi;
 mod job;
+mod memory;
 pub mod workloads;

@@ -1,5 +1,6 @@
 //! Finding and running the C compiler.
 
+use super::source::Source;
 use super::{Isa, in_scratch_folder};
 use nikola_lang::{Error, ErrorKind, Result};
 use std::ffi::OsStr;
@@ -7,11 +8,33 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::Mutex;
-use std::{env, fs, io};
+use std::{env, fs, io, thread};
 
 /// Contraction would change results. `errno` would keep `sqrt` from being one instruction.
 pub const COMPILER_FLAGS: &[&str] =
     &["-O2", "-std=gnu11", "-ffp-contract=off", "-fno-math-errno", "-fPIC", "-fvisibility=hidden"];
+
+/// The code is explicit, so most of gcc's passes find nothing in it. With only these, it runs as
+/// fast as under `-O2`, and builds in little over half the time.
+const QUICK_GCC_FLAGS: &[&str] = &[
+    "-O1",
+    "-fexpensive-optimizations",
+    "-fcaller-saves",
+    "-fstrict-aliasing",
+    "-falign-loops=64",
+    "-freorder-blocks-algorithm=stc",
+    "-fno-tree-pta",
+    "-fno-tree-dse",
+    "-fno-dse",
+    "-fno-tree-dominator-opts",
+    "-fno-tree-bit-ccp",
+    "-fno-tree-slsr",
+    "-fno-thread-jumps",
+    "-fno-ipa-modref",
+    "-fno-ipa-pure-const",
+    "-fno-ipa-reference",
+    "--param=ggc-min-heapsize=500000",
+];
 
 const HOW_TO_GET_ONE: &str = "Install gcc or clang (`apt install build-essential`, `dnf install gcc`, or on macOS \
                               `xcode-select --install`), or name one in NIKOLA_CC. `Interp` needs none";
@@ -83,16 +106,10 @@ impl Compiler {
     }
 
     /// The shared library that `source` compiles to.
-    pub fn build(&self, source: &str, isa: Isa) -> Result<Vec<u8>> {
-        let built = in_scratch_folder(|folder| {
-            let (input, output) = (folder.join("program.c"), folder.join("program.so"));
-            fs::write(&input, source)?;
-            let mut command = Command::new(&self.path);
-            command.args(COMPILER_FLAGS).args(isa.flags()).args(["-pipe", "-shared", "-o"]);
-            command.arg(&output).arg(&input).arg(library_flag(source, isa));
-            let answer = run(command.env("TMPDIR", folder))?;
-            Ok(if answer.status.success() { Ok(fs::read(output)?) } else { Err(answer) })
-        });
+    pub fn build(&self, source: &Source, isa: Isa) -> Result<Vec<u8>> {
+        let units =
+            source.units(thread::available_parallelism().map_or(1, |cores| cores.get().min(8)));
+        let built = in_scratch_folder(|folder| self.build_in(folder, &units, isa));
         let name = self.path.display();
         let built = built.map_err(|why| {
             unavailable(format!("cannot run `{name}` in a temporary folder: {why}"))
@@ -104,6 +121,54 @@ impl Compiler {
                 excerpt(&answer)
             ))
         })
+    }
+
+    /// The library, or the answer of the command that failed.
+    fn build_in(
+        &self,
+        folder: &Path,
+        units: &[String],
+        isa: Isa,
+    ) -> io::Result<Result<Vec<u8>, Output>> {
+        let command = |kind: &str, output: &Path| {
+            let mut command = Command::new(&self.path);
+            command.args(COMPILER_FLAGS).args(isa.flags()).env("TMPDIR", folder);
+            command.args(if self.version.contains("Free Software Foundation") {
+                QUICK_GCC_FLAGS
+            } else {
+                &[]
+            });
+            command.args(["-pipe", kind, "-o"]).arg(output);
+            command
+        };
+        let mut inputs: Vec<_> =
+            (0..units.len()).map(|unit| folder.join(format!("program{unit}.c"))).collect();
+        inputs.iter().zip(units).try_for_each(|(path, unit)| fs::write(path, unit))?;
+        if units.len() > 1 {
+            let start = |input: &PathBuf| {
+                command("-c", &input.with_extension("o"))
+                    .arg(input)
+                    .stdin(Stdio::null())
+                    .stdout(Stdio::null())
+                    .stderr(Stdio::piped())
+                    .spawn()
+            };
+            let children: Vec<_> = inputs.iter().map(start).collect();
+            // All must end before the folder goes.
+            let answers: Vec<_> =
+                children.into_iter().map(|child| child?.wait_with_output()).collect();
+            for answer in answers {
+                let answer = answer?;
+                if !answer.status.success() {
+                    return Ok(Err(answer));
+                }
+            }
+            inputs.iter_mut().for_each(|input| _ = input.set_extension("o"));
+        }
+        let library = folder.join("program.so");
+        let answer =
+            run(command("-shared", &library).args(inputs).arg(library_flag(&units[0], isa)))?;
+        Ok(if answer.status.success() { Ok(fs::read(library)?) } else { Err(answer) })
     }
 }
 

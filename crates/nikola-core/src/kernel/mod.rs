@@ -12,7 +12,7 @@ mod spill;
 
 pub use expr::{Expr, Kind, Var, call};
 pub use outline::{Routine, outline};
-pub use print::print;
+pub use print::{Piece, print};
 pub use prune::prune;
 
 nikola_lang::table_id!(LoopId);

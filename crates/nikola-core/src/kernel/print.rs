@@ -4,8 +4,16 @@ use super::{Block, Expr, Kind, LoopId, Routine, Stmt, Var};
 use crate::ir::{Constant, ScalarOp, ScalarType, Set};
 use std::fmt::{self, Display, Formatter, Write};
 
+/// One C function.
+pub struct Piece {
+    /// The struct that holds its variables.
+    pub frame: String,
+    pub signature: String,
+    pub definition: String,
+}
+
 /// `routines`, and then the entry point with the body `main`.
-pub fn print(routines: &[Routine], main: &Block) -> String {
+pub fn print(routines: &[Routine], main: &Block) -> Vec<Piece> {
     let mut printer = Printer {
         routines,
         text: String::new(),
@@ -13,14 +21,16 @@ pub fn print(routines: &[Routine], main: &Block) -> String {
         loops: Vec::new(),
         labels: Set::default(),
     };
-    routines.iter().for_each(|routine| printer.routine(routine));
-    printer.line("");
-    printer.open("NK_ENTRY int nk_main(nk_worker *w, const nk_argument *arguments)");
+    let mut pieces: Vec<_> = routines.iter().map(|routine| printer.routine(routine)).collect();
+    let signature =
+        String::from("NK_ENTRY int nk_main(nk_worker *w, const nk_argument *arguments)");
+    printer.open(&signature);
     printer.line("w->arguments = arguments;");
     printer.block(main);
     printer.line("return 0;");
     printer.close("");
-    printer.text
+    pieces.push(Piece { frame: "\n".into(), signature, definition: printer.text });
+    pieces
 }
 
 /// `text` as it may stand in a `//` comment: one line of printable ASCII that no backslash or
@@ -60,7 +70,7 @@ impl Printer<'_> {
         self.line(format_args!("}}{tail}"));
     }
 
-    fn routine(&mut self, Routine { name, inputs, outputs, task, body }: &Routine) {
+    fn routine(&mut self, Routine { name, inputs, outputs, task, body }: &Routine) -> Piece {
         self.line("");
         let comments = body.iter().take_while(|stmt| matches!(stmt, Stmt::Comment(_))).count();
         self.block(&body[..comments]);
@@ -74,9 +84,10 @@ impl Printer<'_> {
         }
         self.close(";");
         let task = task.map_or(String::new(), |task| format!(", NK_UNUSED {}", Declared(task)));
-        self.open(format_args!(
-            "NK_ROUTINE int {name}(NK_UNUSED nk_worker *w, NK_UNUSED void *shared{task})"
-        ));
+        let frame = std::mem::take(&mut self.text);
+        let signature =
+            format!("NK_PART int {name}(NK_UNUSED nk_worker *w, NK_UNUSED void *shared{task})");
+        self.open(&signature);
         if !inputs.is_empty() || !outputs.is_empty() {
             self.line(format_args!("struct {name} *frame = shared;"));
         }
@@ -85,6 +96,7 @@ impl Printer<'_> {
         outputs.iter().for_each(|var| self.line(format_args!("frame->{var} = {var};")));
         self.line("return 0;");
         self.close("");
+        Piece { frame, signature, definition: std::mem::take(&mut self.text) }
     }
 
     fn block(&mut self, block: &[Stmt]) {

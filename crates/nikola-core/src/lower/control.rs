@@ -257,7 +257,19 @@ impl Lowerer<'_> {
         live: &Lanes,
         id: LoopId,
     ) {
-        let goes_on = self.loop_test(op, state, turn);
+        let mut goes_on = self.loop_test(op, state, turn);
+        // A limit on the turns holds for all lanes or for none, and needs no mask.
+        let test = self.function[op.regions[0]].yields[0];
+        if let (OpKind::While, Some((ScalarOp::And, &[a, b]))) =
+            (&op.kind, self.function.scalar_producer(test))
+        {
+            for [limit, rest] in [[a, b], [b, a]].map(|sides| sides.map(|side| self.lanes(side))) {
+                if let Some(holds) = limit.as_uniform() {
+                    self.break_if(id, !holds);
+                    goes_on = rest;
+                }
+            }
+        }
         let staying = self.active_where(&goes_on);
         self.set_lanes(live, &staying);
         let any_stays = self.any(live);

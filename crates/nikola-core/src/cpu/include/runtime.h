@@ -21,6 +21,12 @@ typedef double f64;
 #define NK_UNUSED __attribute__((unused))
 #define NK_INLINE static inline __attribute__((always_inline, unused))
 #define NK_ROUTINE static __attribute__((noinline))
+// A function of the program, which may be built in several files.
+#ifdef NK_IN_UNITS
+#define NK_PART __attribute__((noinline))
+#else
+#define NK_PART NK_ROUTINE
+#endif
 #define NK_ENTRY __attribute__((visibility("default")))
 #define nk_unlikely(condition) __builtin_expect(!!(condition), 0)
 
