@@ -81,10 +81,23 @@ pub fn is_in_window(
     sides(index, Add).is_some_and(|[a, b]| proves(a, b) == Some(true) || proves(b, a) == Some(true))
 }
 
+/// Whether `index` was widened from a type that has no value outside the rows of `array`.
+pub fn always_fits(function: &Function, index: ValueId, array: ValueId) -> bool {
+    let rows = function.known_extent(array, 0).and_then(|rows| function.as_constant(rows));
+    let Some(((ScalarOp::Cast(_), &[narrow]), rows)) = function.scalar_producer(index).zip(rows)
+    else {
+        return false;
+    };
+    let ty = function.ty(narrow).scalar;
+    ty.is_int() && !ty.is_signed() && ty.range().1 < rows.as_int()
+}
+
 /// Whether the index of `load` on `axis` is in range whenever the load runs.
 pub fn index_is_proven(function: &Function, load: &Op, axis: usize) -> bool {
     let (array, index) = (load.operands[0], load.operands[1 + axis]);
-    if is_in_window(function, index, |value| is_extent_of(function, value, array, axis)) {
+    if is_in_window(function, index, |value| is_extent_of(function, value, array, axis))
+        || axis == 0 && always_fits(function, index, array)
+    {
         return true;
     }
     let bound = match (function.def(index), required(function, index)) {

@@ -10,7 +10,9 @@ mod product;
 mod reach;
 mod shape;
 
-pub use bounds::{implies_equal, index_is_proven, is_extent_of, is_in_window, unchecked};
+pub use bounds::{
+    always_fits, implies_equal, index_is_proven, is_extent_of, is_in_window, unchecked,
+};
 pub use cost::{GUESSED_TURNS, LOAD_COST, op_cost, region_cost};
 pub use dependence::{Dependence, fed_within, ops_fed_by};
 pub use in_place::can_overwrite_parameter;

@@ -1,6 +1,8 @@
 //! Writes a function from top to bottom.
 
-use super::{Check, Function, OpId, OpKind, RegionId, ScalarOp, SiteId, Type, ValueId, Values};
+use super::{
+    Check, Constant, Function, OpId, OpKind, RegionId, ScalarOp, SiteId, Type, ValueId, Values,
+};
 
 pub struct Builder {
     pub function: Function,
@@ -60,6 +62,16 @@ impl Builder {
 
     pub fn scalar(&mut self, op: ScalarOp, operands: &[ValueId], site: SiteId) -> ValueId {
         self.add(OpKind::Scalar(op), operands, &[], site)[0]
+    }
+
+    /// Whether loops with these `extents` run at all.
+    pub fn all_have_turns(&mut self, extents: &[ValueId], site: SiteId) -> ValueId {
+        let [zero, always] = [Constant::index(0), Constant::bool(true)]
+            .map(|constant| self.function.constant(constant));
+        extents.iter().fold(always, |runs, &extent| {
+            let has_turns = self.scalar(ScalarOp::Lt, &[zero, extent], site);
+            self.scalar(ScalarOp::And, &[runs, has_turns], site)
+        })
     }
 
     pub fn require(

@@ -3,7 +3,9 @@
 use super::Lowerer;
 use super::lanes::{Form, Lanes};
 use crate::analysis::{Fact, can_fail};
-use crate::ir::{Check, Constant, Op, ScalarOp, ScalarOp::*, ScalarType};
+use crate::ir::{
+    Check, Constant, Function, Op, OpKind, ScalarOp, ScalarOp::*, ScalarType, ValueId,
+};
 use crate::kernel::{Expr, Kind, call};
 
 impl Lowerer<'_> {
@@ -26,6 +28,7 @@ impl Lowerer<'_> {
             return operands[side].clone();
         }
         self.compare_index(scalar, op)
+            .or_else(|| self.half_of_product(op))
             .or_else(|| self.lesser_or_greater(scalar, op))
             .unwrap_or_else(|| self.apply(scalar, &operands))
     }
@@ -44,6 +47,19 @@ impl Lowerer<'_> {
         let parts =
             yes.into_iter().zip(no).map(|(yes, no)| call(name, &[Kind::Vector(ty)], [yes, no]));
         Some(self.name_parts(ty, ty, parts.collect()))
+    }
+
+    /// Either half of a product of `u32`s needs no wider lanes.
+    fn half_of_product(&mut self, op: &Op) -> Option<Lanes> {
+        let (factors, is_high) = half_of_product(self.function, op)?;
+        self.lanes(op.operands[0]).lane_type()?;
+        let [a, b] = factors.map(|factor| self.convert(&self.lanes(factor), ScalarType::U32));
+        if !is_high {
+            return Some(self.apply(Mul, &[a, b]));
+        }
+        let [a, b] = [a, b].map(|factor| self.parts(&factor, ScalarType::U32));
+        let parts = a.into_iter().zip(b).map(|(a, b)| call("high_product", &[], [a, b]));
+        Some(self.name_parts(ScalarType::U32, ScalarType::U32, parts.collect()))
     }
 
     /// An operation that makes no check.
@@ -142,4 +158,23 @@ impl Lowerer<'_> {
             value.clone()
         }
     }
+}
+
+/// If `op` takes a half of the 64-bit product of two `u32`s: those, and whether it is the high half.
+fn half_of_product(function: &Function, op: &Op) -> Option<([ValueId; 2], bool)> {
+    (op.kind == OpKind::Scalar(Cast(ScalarType::U32))).then_some(())?;
+    let (product, is_high) = match function.scalar_producer(op.operands[0])? {
+        (Shr, &[product, by]) if function.as_constant(by)?.is(32) => (product, true),
+        _ => (op.operands[0], false),
+    };
+    let narrow =
+        |factor: ValueId| match (function.as_constant(factor), function.scalar_producer(factor)) {
+            (Some(constant), _) => u32::try_from(constant.as_int()).is_ok().then_some(factor),
+            (_, Some((Cast(_), &[source]))) => {
+                (function.ty(source).scalar == ScalarType::U32).then_some(source)
+            }
+            _ => None,
+        };
+    let (Mul, &[a, b]) = function.scalar_producer(product)? else { return None };
+    (function.ty(product).scalar == ScalarType::U64).then_some(([narrow(a)?, narrow(b)?], is_high))
 }

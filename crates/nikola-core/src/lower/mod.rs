@@ -83,6 +83,7 @@ pub fn lower(function: &Function, width: usize, math: Math) -> Result<Lowered> {
 
         vector_lanes: 1,
         prefetch: None,
+        is_second_choice: false,
         kernel_start: None,
         group: Group::SCALAR,
         block: Block::new(),
@@ -139,6 +140,8 @@ struct Lowerer<'f> {
     nest: Option<Rc<Nest>>,
     /// What the loads of the current sweep ask for early.
     prefetch: Option<prefetch::Prefetch>,
+    /// Whether this code runs only where a nest does not suit its first schedule.
+    is_second_choice: bool,
     /// What holds in the interiors of the open loops.
     facts: Set<Fact>,
 

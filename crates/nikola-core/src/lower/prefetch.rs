@@ -9,6 +9,7 @@ use crate::kernel::{Expr, Stmt, call};
 
 /// The bytes between a load from a segment and what is fetched with it.
 const DISTANCE: usize = 1024;
+const ROWS_DOWN: usize = 8;
 
 #[derive(Clone, Copy)]
 pub enum Prefetch {
@@ -16,6 +17,8 @@ pub enum Prefetch {
     NextRow(ValueId),
     /// Segments lie end to end, but their loops end too often for the hardware to run ahead.
     Ahead,
+    /// A nest goes down its columns by this index, in steps too large for the hardware to follow.
+    Down(ValueId),
 }
 
 impl Lowerer<'_> {
@@ -37,6 +40,9 @@ impl Lowerer<'_> {
                 if row == outer && array.ring.is_none() && self.group.give_up.is_some() =>
             {
                 (&array.extents[1] * size, "fetches the next row meanwhile")
+            }
+            (Some(Prefetch::Down(index)), &[row, _]) if row == index && array.ring.is_none() => {
+                (&array.extents[1] * (size * ROWS_DOWN), "fetches later rows meanwhile")
             }
             _ => return,
         };

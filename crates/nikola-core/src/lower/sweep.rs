@@ -1,7 +1,7 @@
 //! A sweep: its schedule, its tasks and its sinks.
 
 use super::rows::Visitor;
-use super::schedule::{Nest, Schedule, is_single};
+use super::schedule::{Nest, Schedule, is_single, is_small, serves_columns};
 use super::sinks::{self, SinkCode};
 use super::tasks::{Task, Tasks};
 use super::{Binding, Lowerer};
@@ -64,9 +64,11 @@ impl Lowerer<'_> {
         let (function, width) = (self.function, self.width);
         let inner_lanes = |this: &mut Self| {
             let may_repeat = !this.may_overwrite_an_input(op);
-            write(this, Schedule::choose(function, &this.varies, op, width, may_repeat));
+            let schedule = Schedule::choose(function, &this.varies, op, width, may_repeat);
+            write(this, if this.is_second_choice { schedule.brief() } else { schedule });
         };
-        let is_nest = !is_flat(function, op) && !is_single(function, op);
+        let is_nest =
+            (!is_flat(function, op) || serves_columns(function, op)) && !is_single(function, op);
         let Some(nest) = is_nest.then(|| Nest::of(function, op)).flatten().map(Rc::new) else {
             return inner_lanes(self);
         };
@@ -80,12 +82,20 @@ impl Lowerer<'_> {
             return outer_lanes(self);
         }
         let suits = self.suits_outer_lanes(op, &nest, schedule);
-        self.either(suits, outer_lanes, |this| this.as_second_choice(inner_lanes));
+        match nest.rows_read.is_empty() {
+            true => self.either(suits, outer_lanes, |this| this.as_second_choice(inner_lanes)),
+            false => {
+                self.either(!suits, inner_lanes, |this| this.as_second_choice(outer_lanes));
+                self.notes.line("  or if its rows are short, the lanes run along this outer loop");
+            }
+        }
     }
 
     fn as_second_choice(&mut self, write: impl FnOnce(&mut Self)) {
         self.notes.mute();
+        let was = std::mem::replace(&mut self.is_second_choice, true);
         write(self);
+        self.is_second_choice = was;
         self.notes.unmute();
     }
 
@@ -98,8 +108,9 @@ impl Lowerer<'_> {
     ) -> Sweep<'o> {
         let is_kernel = self.kernel_start.is_none();
         // Which write to a place comes last is only known by going in order.
-        let is_launch =
-            is_kernel && op.sinks().all(|layout| !matches!(layout.sink, Sink::Scatter { .. }));
+        let is_launch = is_kernel
+            && !is_small(self.function, op)
+            && op.sinks().all(|layout| !matches!(layout.sink, Sink::Scatter { .. }));
         let heading = self.notes.sweep(self.function, op, is_kernel);
         self.notes.schedule(op, schedule, self.nest.as_deref(), is_launch);
         self.emit(Stmt::Comment(heading.clone()));

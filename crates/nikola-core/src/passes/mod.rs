@@ -6,6 +6,7 @@ mod contract;
 mod dead_code;
 mod delay;
 mod expand;
+mod flatten;
 mod fuse;
 mod hoist;
 mod merge;
@@ -44,6 +45,7 @@ passes! {
     DELAY "delay" delay::delay_updates;
     CONTRACT "contract" contract::contract;
     EXPAND "expand" expand::expand;
+    FLATTEN "flatten" flatten::flatten;
     PACK "pack" pack::pack;
     QUIET "quiet" quiet::remove_prints;
 }
@@ -106,7 +108,7 @@ pub fn expand(mut function: Function, options: &Options) -> Result<Function> {
 /// Arranges the memory of a function for a machine with caches.
 pub fn arrange(mut function: Function, options: &Options) -> Result<Function> {
     if !options.unoptimised {
-        run_and_tidy(&mut function, &[PACK])?;
+        run_and_tidy(&mut function, &[FLATTEN, PACK])?;
     }
     Ok(function)
 }

@@ -3,8 +3,7 @@
 
 use crate::analysis::{Product, needed, products};
 use crate::ir::{
-    Constant, Copier, Def, Function, Map, OpId, OpKind, Rewrite, ScalarOp, Sink, SiteId, ValueId,
-    Values,
+    Constant, Copier, Def, Function, Map, OpId, OpKind, Rewrite, ScalarOp, Sink, ValueId, Values,
 };
 use std::rc::Rc;
 
@@ -83,7 +82,8 @@ impl Packer<'_> {
         user: OpId,
     ) -> Vec<(ValueId, (ValueId, Vec<ValueId>))> {
         let (source, site) = (self.copier.source, self.copier.source[user].site);
-        let runs = self.all_have_turns(around, site);
+        let around = self.copier.images(around);
+        let runs = self.copier.out.all_have_turns(&around, site);
         let extent = |&index: &ValueId| {
             let Def::Index { extent } = source.def(index) else { unreachable!("it is an index") };
             let operands = [self.copier.image(extent), self.constant(Constant::index(0))];
@@ -112,16 +112,6 @@ impl Packer<'_> {
             .zip(arrays)
             .map(|(&value, array)| (value, (array, indices.to_vec())))
             .collect()
-    }
-
-    fn all_have_turns(&mut self, extents: &[ValueId], site: SiteId) -> ValueId {
-        let (zero, always) =
-            (self.constant(Constant::index(0)), self.constant(Constant::bool(true)));
-        extents.iter().fold(always, |runs, &extent| {
-            let extent = self.copier.image(extent);
-            let has_turns = self.copier.out.scalar(ScalarOp::Lt, &[zero, extent], site);
-            self.copier.out.scalar(ScalarOp::And, &[runs, has_turns], site)
-        })
     }
 
     fn constant(&mut self, constant: Constant) -> ValueId {

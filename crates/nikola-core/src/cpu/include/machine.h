@@ -60,6 +60,7 @@ typedef long long nk_chunk __attribute__((vector_size(16)));
     __asm__("" : "+x"(hidden)); \
     hidden;                     \
   })
+#define NK_MUL_EVEN __builtin_ia32_pmuludq256
 #define NK_COMPARE_f32 __builtin_ia32_cmpps256
 #define NK_COMPARE_f64 __builtin_ia32_cmppd256
 #define NK_WIDEN_i8_i16(half) __builtin_ia32_pmovsxbw256((NK_HALF(char))half)

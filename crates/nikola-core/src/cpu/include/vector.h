@@ -79,6 +79,18 @@ NK_INLINE vi64 nk_within_vi64(vi64 index, vi64 extent) {
   return (vi64)((index >= 0) & (index < extent));
 }
 
+// The high half of each 64-bit product.
+NK_INLINE vu32 nk_high_product(vu32 a, vu32 b) {
+  const u64 low = UINT32_MAX;
+#ifdef NK_MUL_EVEN
+  vu64 even = (vu64)NK_MUL_EVEN((vi32)a, (vi32)b);
+  vu64 odd = (vu64)NK_MUL_EVEN((vi32)((vu64)a >> 32), (vi32)((vu64)b >> 32));
+#else
+  vu64 even = ((vu64)a & low) * ((vu64)b & low), odd = ((vu64)a >> 32) * ((vu64)b >> 32);
+#endif
+  return (vu32)(even >> 32 | (odd & ~low));
+}
+
 NK_INLINE u8 nk_any(vi8 mask) {
 #ifdef NK_BYTE_BITS
   return NK_BYTE_BITS(mask) != 0;

@@ -5,6 +5,7 @@ mod lockstep;
 mod sinks;
 
 use super::lanes::Lanes;
+use super::prefetch::Prefetch;
 use super::schedule::{Nest, Schedule};
 use super::sweep::values_for;
 use super::tasks::{as_float, float};
@@ -21,6 +22,8 @@ const MAX_BYTES: f64 = 1_048_576.0;
 const TURNS_IN_LOCKSTEP: usize = 4;
 /// A short body is written this many times, so that the lowest levels of a tree stay in registers.
 const LEAVES: usize = 4;
+/// Up to this length, gathering the elements of rows costs less than a loop for each.
+const SHORT_ROW: usize = 24;
 
 impl Lowerer<'_> {
     /// Whether the nest `op` fills enough lanes, and as far as is known by now, its arrays are small
@@ -29,6 +32,9 @@ impl Lowerer<'_> {
         let function = self.function;
         let last_extent = self.lanes(op.extents()[op.extents().len() - 1]).scalar();
         let mut suits = last_extent.ge(schedule.lanes.div_ceil(2));
+        for &length in &nest.rows_read {
+            suits = suits.and(self.lanes(unchecked(function, length)).scalar().le(SHORT_ROW));
+        }
         function.walk(op.regions[0], &mut |_, inner| {
             let arrays = inner.results().map(|made| function.ty(made)).filter(|ty| ty.is_array());
             let bytes = arrays.map(|ty| ty.scalar.size() * schedule.careful).sum::<usize>();
@@ -80,6 +86,7 @@ impl Lowerer<'_> {
         let interior = self.lift_checks(body, index, length, |this| {
             this.for_range(0, length, |this, turn| _ = run(this, turn.into()))
         });
+        let outer = self.prefetch.replace(Prefetch::Down(index));
         self.knowing(&interior, |this| match sinks {
             _ if sinks.iter().all(LaneSink::may_repeat) && this.gains_by_lockstep(body) => {
                 this.notes.line(&format!("{TURNS_IN_LOCKSTEP} turns share the loop inside them"));
@@ -103,6 +110,7 @@ impl Lowerer<'_> {
                 put(this, &values, turn.into());
             }),
         });
+        self.prefetch = outer;
         self.assign(start, start + length);
     }
 

@@ -66,7 +66,9 @@ impl Census {
                 self.vector_operations += 1;
                 self.count(function.ty(op.result(0)).scalar, weight);
                 self.has_gather |= op.kind == OpKind::Load
-                    && op.operands[1..].iter().any(|&at| varies(at) && is_scattered(function, at));
+                    && op.operands[1..].iter().rev().enumerate().any(|(from_last, &at)| {
+                        varies(at) && (from_last > 0 || is_scattered(function, at))
+                    });
             }
         }
     }

@@ -5,7 +5,7 @@ mod nest;
 
 pub use nest::{Nest, serves_columns};
 
-use crate::analysis::{can_fail, is_flat, is_pointwise};
+use crate::analysis::{can_fail, is_flat, is_pointwise, is_straight, op_cost};
 use crate::ir::{Function, MAX_VALUES, Op, OpKind, RegionId, Sink, ValueId};
 use census::Census;
 use nikola_lang::{Error, ErrorKind, Result};
@@ -99,8 +99,19 @@ impl Schedule {
         let census = Census::of(function, &|value| nest.varying.contains(&value), sweep);
         let lanes = width >> census.sizes().0.max(1);
         // Arrays that are gone over again and again should stay in the first cache.
-        let vectors = if census.has_array_state || census.operations > 400 { 1 } else { 2 };
+        let vectors = match census.operations {
+            _ if census.has_array_state => 1,
+            401.. => 1,
+            // Each step down a column should take several whole cache lines.
+            ..=8 if nest.reads_columns && !nest.is_by_columns => 8.min(128 / lanes),
+            _ => 2,
+        };
         Self { lanes, careful: lanes * vectors, ..Self::SERIAL }
+    }
+
+    /// A form of it that compiles sooner, for code that seldom runs.
+    pub fn brief(self) -> Self {
+        Self { fast: self.fast.min(self.lanes), may_stream: false, ..self }
     }
 
     pub fn row_by_row(self) -> Self {
@@ -116,6 +127,15 @@ impl Schedule {
 pub fn is_single(function: &Function, sweep: &Op) -> bool {
     let last = sweep.extents()[sweep.extents().len() - 1];
     function.as_constant(last).is_some_and(|extent| extent.is(1))
+}
+
+/// Whether `sweep` is known to take less time than waking a thread does.
+pub fn is_small(function: &Function, sweep: &Op) -> bool {
+    const MAX_COST: u64 = 4096;
+    sweep.extents().iter().all(|&extent| function.as_constant(extent).is_some())
+        && is_straight(function, sweep.regions[0])
+        && sweep.regions.len() == 1
+        && op_cost(function, sweep) <= MAX_COST
 }
 
 fn only_loads(function: &Function, sweep: &Op) -> bool {

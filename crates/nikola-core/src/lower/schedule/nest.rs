@@ -1,25 +1,34 @@
 //! Whether the outer sweep of a nest should get the lanes. All that is inside it then runs in
 //! order, on vectors, and each array that it makes has its lanes side by side.
 
-use crate::analysis::{fed_within, is_flat_region, ops_fed_by, unchecked};
+use crate::analysis::{fed_within, is_flat_region, is_straight, ops_fed_by, unchecked};
 use crate::ir::{Function, Op, OpKind, RegionId, ScalarOp, Set, Sink, ValueId};
 
 /// A loop of no more turns than this cannot fill vectors of its own.
 const FEW_TURNS: i128 = 8;
+/// A longer body is not written a second time just in case its rows are short.
+const MAX_FOR_SHORT_ROWS: usize = 40;
 
 pub struct Nest {
     /// The values that may differ from lane to lane.
     pub varying: Set<ValueId>,
     /// Whether it makes an array that serves a whole column, and so is walked column by column.
     pub is_by_columns: bool,
+    /// The extents of inner sweeps that would read long rows better with lanes of their own.
+    pub rows_read: Vec<ValueId>,
+    /// Whether its inner sweeps load runs along the lanes.
+    pub reads_columns: bool,
     first_index: ValueId,
 }
 
-/// The deepest loops of a nest, and the deepest whose loads would take one lane at a time.
+/// The depth of a nest's loops, and of its loads that would take one lane at a time.
 #[derive(Default)]
 struct Depths {
     deepest: usize,
-    scattered: usize,
+    /// Each with the extent of the sweep that it is in.
+    scattered: Vec<(usize, ValueId)>,
+    operations: usize,
+    has_run: bool,
 }
 
 impl Nest {
@@ -40,16 +49,25 @@ impl Nest {
             sweep.regions[1..].iter().flat_map(|&region| function[region].params.clone());
         let seeds = own.iter().copied().chain(operands).chain([lane_index]);
         let varying = fed_within(function, &sweep.regions, seeds);
-        let nest = Self {
+        let mut nest = Self {
             varying,
+            rows_read: Vec::new(),
+            reads_columns: false,
             is_by_columns: serves_columns(function, sweep),
             first_index: body.params[0],
         };
 
         let (mut is_regular, mut depths) = (true, Depths::default());
         function.walk(sweep.regions[0], &mut |_, op| is_regular &= nest.is_regular(function, op));
-        nest.survey(function, sweep.regions[0], lane_index, (0, false), &mut depths);
-        (is_regular && depths.scattered < depths.deepest.max(1)).then_some(nest)
+        nest.survey(function, sweep.regions[0], lane_index, (0, None), &mut depths);
+        let deepest = depths.scattered.iter().filter(|&&(depth, _)| depth == depths.deepest);
+        nest.rows_read =
+            deepest.map(|&(_, extent)| extent).filter(|_| !nest.is_by_columns).collect();
+        nest.rows_read.dedup();
+        nest.reads_columns = depths.has_run;
+        let may_be_short = depths.operations <= MAX_FOR_SHORT_ROWS
+            && nest.rows_read.iter().all(|&extent| nest.is_known(function, extent));
+        (is_regular && (nest.rows_read.is_empty() || may_be_short)).then_some(nest)
     }
 
     /// Whether an inner `extent` is at hand before the nest, apart from its checks.
@@ -94,21 +112,24 @@ impl Nest {
         function: &Function,
         region: RegionId,
         lane_index: ValueId,
-        (depth, is_in_sweep): (usize, bool),
+        (depth, row): (usize, Option<ValueId>),
         depths: &mut Depths,
     ) {
         depths.deepest = depths.deepest.max(depth);
         for op in function[region].ops.iter().map(|&id| &function[id]) {
-            if op.kind == OpKind::Load && is_in_sweep && !self.reads_runs(function, op, lane_index)
-            {
-                depths.scattered = depths.scattered.max(depth);
+            depths.operations += 1;
+            depths.has_run |=
+                row.is_some() && op.kind == OpKind::Load && op.operands.last() == Some(&lane_index);
+            if op.kind == OpKind::Load && !self.reads_runs(function, op, lane_index) {
+                depths.scattered.extend(row.map(|row| (depth, row)));
             }
             let is_short = |&extent: &ValueId| {
                 let extent = function.as_constant(unchecked(function, extent));
                 extent.is_some_and(|extent| extent.as_int() <= FEW_TURNS)
             };
             let is_long = op.kind == OpKind::While || !op.extents().iter().all(is_short);
-            let inside = (depth + usize::from(is_long), is_in_sweep || is_long && op.is_sweep());
+            let own_row = op.extents().last().copied().filter(|_| is_long && op.is_sweep());
+            let inside = (depth + usize::from(is_long), own_row.or(row));
             for &inner in &op.regions {
                 self.survey(function, inner, lane_index, inside, depths);
             }
@@ -128,12 +149,24 @@ impl Nest {
     }
 }
 
+fn transposes(function: &Function, sweep: &Op) -> bool {
+    let body = &function[sweep.regions[0]];
+    let [.., row, column] = body.params[..] else { return false };
+    let is_transposed = |load: &Op| {
+        let mut at = load.operands[1..].iter().rev().map(|&at| unchecked(function, at));
+        load.kind == OpKind::Load && at.next() == Some(row) && at.any(|at| at == column)
+    };
+    body.ops.len() <= MAX_FOR_SHORT_ROWS
+        && is_straight(function, sweep.regions[0])
+        && body.ops.iter().any(|&op| is_transposed(&function[op]))
+}
+
 fn has_flat_operators(function: &Function, sweep: &Op) -> bool {
     sweep.regions[1..].iter().all(|&operator| is_flat_region(function, operator))
 }
 
-/// Whether `sweep` only stores, and all arrays in its body are made there once for a column, by
-/// sweeps, and only loaded from by loops.
+/// Whether `sweep` only stores, and reads along its columns: from an array that it transposes, or
+/// from panels. Those are made once for a column, by sweeps, and only loaded from by loops.
 pub fn serves_columns(function: &Function, sweep: &Op) -> bool {
     let body = &function[sweep.regions[0]];
     let [.., row, _] = body.params[..] else { return false };
@@ -149,6 +182,7 @@ pub fn serves_columns(function: &Function, sweep: &Op) -> bool {
     };
     stores(sweep)
         && body.ops.iter().all(|&op| is_plain(&function[op]))
-        && for_column.iter().any(|&op| function[op].results().any(is_array))
+        && (for_column.iter().any(|&op| function[op].results().any(is_array))
+            || transposes(function, sweep))
         && !for_row.iter().any(|&op| function[op].results().any(is_array))
 }

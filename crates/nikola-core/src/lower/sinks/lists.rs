@@ -111,8 +111,8 @@ impl Lists {
             code.store(self.entries.earlier, self.end, self.found);
             code.assign(self.found, self.end);
             code.assign(self.end, self.end + 1);
+            code.store(self.latest, bin, self.found);
         });
-        code.store(self.latest, bin, self.found);
     }
 
     /// Finds the open leaf's entry for `bin`.
@@ -146,6 +146,7 @@ impl Lists {
             code.for_range(right, right_end, |code, entry| {
                 let bin = code.declare_index("bin", self.entries.bins.at(entry)).into();
                 self.find_after(code, &bin, self.entries.earlier.at(entry));
+                code.store(self.latest, &bin, self.found);
                 self.entries
                     .read(code, entry, &|code, fields, column| self.write(code, fields, column));
             });

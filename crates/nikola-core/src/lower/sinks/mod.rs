@@ -93,7 +93,7 @@ pub(super) fn prepare(code: &mut Lowerer, sweep: &Sweep, layout: &SinkLayout) ->
 /// Whether running the body a second time costs less than storing its values, and reads what it
 /// read the first time.
 fn can_run_again(code: &Lowerer, sweep: &Sweep) -> bool {
-    const CHEAP: u64 = 12;
+    const CHEAP: u64 = 64;
     let body = sweep.op.regions[0];
     sweep.op.sinks().all(|layout| layout.sink != Sink::Store)
         && is_straight(code.function, body)

@@ -2,6 +2,7 @@
 
 use super::SinkCode;
 use super::columns::Columns;
+use crate::analysis::always_fits;
 use crate::ir::{Check, SinkLayout, ValueId};
 use crate::kernel::{Expr, Kind, Var, call};
 use crate::lower::arrays::Array;
@@ -18,6 +19,8 @@ pub struct Target {
     pub len: Var,
     pub width: Width,
     key: ValueId,
+    /// Whether no value of the key's type is outside the arrays.
+    is_key_proven: bool,
     /// In the open task, the number of the current input, and where the next one's row starts.
     cursor: Option<(Var, Var)>,
 }
@@ -74,7 +77,11 @@ impl Target {
         let len = arrays.iter().map(|array| array.extents[0].clone()).reduce(|a, b| a.min(b));
         let len = code.declare_index("len", len.expect("a sink has a field"));
         let key = code.function[sweep.op.regions[0]].yields[layout.key.start];
-        Self { arrays, len, width, key, cursor: None }
+        let is_key_proven = operands.iter().all(|&array| always_fits(code.function, key, array));
+        if is_key_proven {
+            code.notes.line("needs no check on its keys");
+        }
+        Self { arrays, len, width, key, is_key_proven, cursor: None }
     }
 
     pub fn open(&mut self, code: &mut Lowerer, sweep: &Sweep, task: &Task) {
@@ -95,12 +102,14 @@ impl Target {
         let find = |code: &mut Lowerer, key: Expr, number: Expr| {
             let details =
                 [code.declare_index("key", key.cast(Kind::INDEX)).into(), self.len.into()];
-            code.fail_if(
-                !call("is_index", &[], details.clone()),
-                &update.check,
-                sweep.op.site,
-                &details,
-            );
+            if !self.is_key_proven {
+                code.fail_if(
+                    !call("is_index", &[], details.clone()),
+                    &update.check,
+                    sweep.op.site,
+                    &details,
+                );
+            }
             (update.find)(code, details[0].clone(), number);
         };
         let Some((number, next_row)) = self.cursor else {

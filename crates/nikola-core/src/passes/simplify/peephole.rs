@@ -1,7 +1,9 @@
 //! Local identities. Each keeps every bit of the result, and every failure that reaches it.
 
 use crate::analysis::{implies_equal, is_in_window};
-use crate::ir::{Constant, Function, OpKind, ScalarOp, ScalarOp::*, ScalarType, ValueId, Values};
+use crate::ir::{
+    Constant, Def, Function, OpKind, ScalarOp, ScalarOp::*, ScalarType, ValueId, Values,
+};
 use nikola_lang::library::array::identity;
 
 pub enum Rewritten {
@@ -51,6 +53,10 @@ impl Peephole<'_> {
         self.without(dropped, constant)
     }
 
+    fn runs_up_to(&self, index: ValueId, length: ValueId) -> bool {
+        matches!(self.function.def(index), Def::Index { extent } if implies_equal(self.function, extent, |equal| equal == length))
+    }
+
     fn require(&self, ok: ValueId, x: ValueId) -> Option<Rewritten> {
         let function = &*self.function;
         let is_repeat = function.producer(x).is_some_and(|inner| {
@@ -96,7 +102,10 @@ impl Peephole<'_> {
             Ge => return op(Le, &[y, x]),
             _ if scalar.commutes() && rank(x) > rank(y) => return op(scalar, &[y, x]),
             // The loop that `x` comes from has not started if either side has failed.
-            Within if is_in_window(self.function, x, |length| length == y) => {
+            Within
+                if is_in_window(self.function, x, |length| length == y)
+                    || self.runs_up_to(x, y) =>
+            {
                 return value(self.function.constant(Constant::bool(true)));
             }
             And | Or | Min | Max if x == y => return value(x),
