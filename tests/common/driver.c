@@ -15,6 +15,8 @@
 
 #include "runtime.h"
 
+#include "plan.h"
+
 int nk_main(nk_worker *w, const nk_argument *arguments);
 
 typedef struct {

@@ -4,6 +4,7 @@ use crate::common::is_soak;
 use crate::program::{Program, Scale};
 use nikola_core::text;
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 fn number_from(variable: &str) -> Option<u64> {
@@ -19,6 +20,16 @@ fn attempt(check: impl FnOnce() -> Result<(), String>) -> Result<(), String> {
     })
 }
 
+/// `count` seeds from `first`, unless the environment asks for others.
+pub fn seeds(first: u64, count: u64) -> Range<u64> {
+    if let Some(seed) = number_from("NIKOLA_SEED") {
+        return seed..seed + 1;
+    }
+    let count = number_from("NIKOLA_SEEDS").unwrap_or(if is_soak() { 20 * count } else { count });
+    let first = first + number_from("NIKOLA_SKIP").unwrap_or(0);
+    first..first + count
+}
+
 /// Gives `check` the seed and the program of `count` seeds from `first`.
 pub fn campaign(
     first: u64,
@@ -29,10 +40,9 @@ pub fn campaign(
     if let Some(seed) = number_from("NIKOLA_SEED") {
         return shrink(seed, scale, |program| attempt(|| check(seed, program)));
     }
-    let count = number_from("NIKOLA_SEEDS").unwrap_or(if is_soak() { 20 * count } else { count });
-    let first = first + number_from("NIKOLA_SKIP").unwrap_or(0);
+
     let mut failures = Vec::new();
-    for seed in first..first + count {
+    for seed in seeds(first, count) {
         // With `--nocapture` this names the seed of a crash or a hang.
         eprintln!("seed {seed}");
         let program = Program::new(seed, scale, &BTreeSet::new());

@@ -11,6 +11,7 @@ mod inputs;
 mod maker;
 mod productions;
 mod program;
+mod schedules;
 mod toolchains;
 
 use campaign::campaign;

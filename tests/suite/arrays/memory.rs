@@ -2,9 +2,10 @@
 
 use crate::common::process::alone;
 use crate::devices::cpu;
+use crate::expect::floats;
 use crate::resources::bytes_allocated_by;
 use nikola::cpu::{Ix, Matrix, Vector};
-use nikola::{Boundary, cond, for_loop, generate};
+use nikola::{Boundary, Tensor, cond, for_loop, generate};
 
 #[test]
 fn a_thousand_heat_steps_use_the_memory_of_a_hundred() {
@@ -115,4 +116,34 @@ fn a_pointwise_update_works_in_place() {
         assert!(bytes_allocated_by(|| step.update(&mut xs)) < 1 << 16);
         assert!(xs.iter().all(|&x| x == 1));
     });
+}
+
+#[test]
+fn a_chain_of_stencils_keeps_only_a_few_rows_in_between() {
+    alone(|| {
+        let (smooth, grid) =
+            (cpu().with_threads(1).compile(smooth_twice).unwrap(), vec![1.0; 512 * 512]);
+        let mut out = vec![0.0; grid.len()];
+        let bytes = bytes_allocated_by(|| {
+            smooth.call_into((&grid[..], [512, 512]), (&mut out[..], [512, 512]))
+        });
+        assert!(bytes < size_of_val(&grid[..]) / 16, "{bytes}");
+    });
+}
+
+fn smooth_twice(grid: Matrix<f32>) -> Matrix<f32> {
+    let smooth = |u: Matrix<f32>| {
+        u.stencil(Boundary::Mirror, |w| (w.at((-1, 0)) + w.at((1, 1)) + w.at((0, -1))) * 0.3 + 1.0)
+    };
+    smooth(smooth(grid))
+}
+
+/// The first stage still reads the argument while the last writes the result.
+#[test]
+fn an_update_by_a_chain_gives_what_a_call_does() {
+    let smooth = cpu().with_threads(3).compile(smooth_twice).unwrap();
+    let mut grid = Tensor::new([700, 300], floats(700 * 300, 1)).unwrap();
+    let wanted = smooth.call(&grid).unwrap();
+    smooth.update(&mut grid).unwrap();
+    assert!(grid == wanted);
 }

@@ -49,6 +49,34 @@ fn filters_keep_the_order<B: Target>(device: &Device<B>) {
     }
 }
 
+/// Large sorts deal keys by their highest bits that differ, and deal a large bucket again.
+#[test]
+fn keys_of_any_spread_sort() {
+    let spreads: [fn(u64) -> u64; 7] = [
+        |bits| bits,
+        |bits| bits % 1000,
+        |_| 7,
+        |bits| bits >> (bits % 64),
+        |bits| bits << 40 | 5,
+        |bits| if bits % 50 == 0 { bits } else { bits >> 44 },
+        |bits| (bits & 1) << 63 | bits >> 60,
+    ];
+    let program = |keys: Vector<Cpu, u64>| (keys.sort(), keys.argsort(), keys.cast::<u32>().sort());
+    for threads in [1, 3] {
+        let program = crate::devices::cpu().with_threads(threads).compile(program).unwrap();
+        for (number, spread) in spreads.into_iter().enumerate() {
+            let mut rng = fastrand::Rng::with_seed(1);
+            let keys: Vec<_> = (0..200_003).map(|_| spread(rng.u64(..))).collect();
+            let mut order: Vec<_> = (0..keys.len() as i64).collect();
+            order.sort_by_key(|&i| keys[i as usize]);
+            let sorted: Vec<_> = order.iter().map(|&i| keys[i as usize]).collect();
+            let mut narrow: Vec<_> = keys.iter().map(|&key| key as u32).collect();
+            narrow.sort_unstable();
+            assert!(program.call(&keys).unwrap() == (sorted, order, narrow), "spread {number}");
+        }
+    }
+}
+
 fn sorting_is_stable<B: Target>(device: &Device<B>) {
     let program = |xs: Vector<B, f32>| {
         let by_size = xs.enumerate().sort_by_key(|(_, x)| x.abs().cast::<u8>());

@@ -18,6 +18,23 @@ pub fn unchecked(function: &Function, value: ValueId) -> ValueId {
     layers.take(PATIENCE).last().unwrap_or(value)
 }
 
+/// `value` as it is before the value `first` is made, and the conditions of the checks that it has
+/// passed since. `None` unless all of those are at hand by then.
+pub fn as_before(
+    function: &Function,
+    mut value: ValueId,
+    first: ValueId,
+) -> Option<(ValueId, Values)> {
+    let is_at_hand = |value| value < first || function.as_constant(value).is_some();
+    let mut conditions = Values::new();
+    while !is_at_hand(value) {
+        let (ok, inner) = required(function, value).filter(|&(ok, _)| is_at_hand(ok))?;
+        conditions.push(ok);
+        value = inner;
+    }
+    Some((value, conditions))
+}
+
 /// Whether `value` equals one that `is_wanted`, and fails if that one does.
 pub fn implies_equal(
     function: &Function,

@@ -68,6 +68,8 @@ pub struct Loop<'a> {
     /// Whether a value may be a term, and whether it may be a bound.
     pub is_term: &'a dyn Fn(ValueId) -> bool,
     pub is_bound: &'a dyn Fn(ValueId) -> bool,
+    /// Whether a value differs from lane to lane.
+    pub is_in_lanes: &'a dyn Fn(ValueId) -> bool,
     /// Whether there is other code for the turns at the edges.
     pub may_have_edges: bool,
     /// Whether the loop can stop and start again.
@@ -76,10 +78,12 @@ pub struct Loop<'a> {
 
 impl Interior {
     pub fn of(function: &Function, of: &Loop) -> Self {
-        let mut survey = Survey { function, of, found: Self::default(), checks: Set::default() };
-        function.walk(of.body, &mut |_, op| {
-            survey.checks.extend(matches!(op.kind, OpKind::Require(_)).then(|| op.operands[0]));
-        });
+        let ops = function[of.body].ops.iter().map(|&id| &function[id]);
+        let checks = ops
+            .filter(|op| matches!(op.kind, OpKind::Require(_)))
+            .map(|op| op.operands[0])
+            .collect();
+        let mut survey = Survey { function, of, found: Self::default(), checks };
         survey.expect_no_edge_row();
         survey.region(of.body, true);
         if survey.found.has_edges {
@@ -117,7 +121,7 @@ struct Survey<'a> {
     function: &'a Function,
     of: &'a Loop<'a>,
     found: Interior,
-    /// The conditions of `require`s.
+    /// The conditions of the `require`s that run in every turn.
     checks: Set<ValueId>,
 }
 
@@ -206,7 +210,11 @@ impl Survey<'_> {
             return;
         }
         let is_check = self.checks.contains(&result);
-        if (is_check || self.of.may_have_edges) && (self.of.is_bound)(extent) {
+        let is_edge = || {
+            self.linear(op.operands[0], MAX_DEPTH, &mut Clamps::new())
+                .is_some_and(|index| self.has_edges(&index))
+        };
+        if (is_check || is_edge()) && (self.of.is_bound)(extent) {
             let limit = match self.function.producer(extent) {
                 Some(&Op { kind: OpKind::Extent(axis), ref operands, .. }) => {
                     Bound::Axis(operands[0], axis)
@@ -252,6 +260,12 @@ impl Survey<'_> {
             self.add_limit(value, bound);
         }
         true
+    }
+
+    /// Whether only some groups of lanes would meet an edge at `index`. The others would all give up.
+    fn has_edges(&self, index: &Linear) -> bool {
+        let mut values = index.terms.iter().map(|&(term, _)| term).chain([self.of.index]);
+        self.of.may_have_edges && values.any(self.of.is_in_lanes)
     }
 
     fn add_limit(&mut self, value: Linear, bound: Bound) {
@@ -315,9 +329,10 @@ impl Survey<'_> {
                 let factor = self.function.as_constant(op.operands[1])?.as_int() as i64;
                 Some(operand(0)?.times(factor))
             }
-            OpKind::Scalar(clamp @ (Min | Max)) if self.of.may_have_edges => {
+            OpKind::Scalar(clamp @ (Min | Max)) => {
                 let side = (0..2).find(|side| (self.of.is_bound)(op.operands[1 - side]))?;
-                let linear = operand(side).filter(|linear| linear.stride != 0)?;
+                let linear =
+                    operand(side).filter(|linear| linear.stride != 0 && self.has_edges(linear))?;
                 let bound = if clamp == Min { Bound::Below } else { Bound::AtLeast };
                 clamps.push((
                     Fact::Picks(value, side),

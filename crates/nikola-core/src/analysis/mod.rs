@@ -11,7 +11,7 @@ mod reach;
 mod shape;
 
 pub use bounds::{
-    always_fits, implies_equal, index_is_proven, is_extent_of, is_in_window, unchecked,
+    always_fits, as_before, implies_equal, index_is_proven, is_extent_of, is_in_window, unchecked,
 };
 pub use cost::{GUESSED_TURNS, LOAD_COST, op_cost, region_cost};
 pub use dependence::{Dependence, fed_within, ops_fed_by};

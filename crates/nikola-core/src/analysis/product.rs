@@ -2,16 +2,19 @@
 //! In `c[i, j] = Σ a[i, k] b[k, j]`, `j` is the *column*, `i` the *row* and `k` the *turn*. The
 //! column is a sweep's last index. The row is the index before that, or that of a loop inside.
 
-use super::{is_straight, unchecked};
+use super::{as_before, is_straight, unchecked};
 use crate::ir::{Function, Op, OpId, OpKind, ScalarOp, Set, Sink, ValueId};
 
 /// More panels than this would not stay in the cache together.
 const MAX_PANELS: usize = 8;
+const FEW_TURNS: i128 = 1 << 14;
 
 pub struct Product {
     /// The loop over turns, and the loop over rows if the sweep itself is not that.
     pub inner: OpId,
     pub middle: Option<OpId>,
+    /// The sweep's first value. The loops' counts are known before it, apart from their checks.
+    pub first: ValueId,
     /// The operations that run before each turn ends, outermost first.
     pub path: Vec<OpId>,
     /// Loaded values that are the same in every row.
@@ -30,8 +33,7 @@ pub fn products(function: &Function, sweep: &Op) -> Vec<Product> {
     let body = &function[sweep.regions[0]];
     let loops = |ops: &[OpId]| -> Vec<usize> {
         let is_counted = |op: &Op| {
-            let is_fixed = |count| count < body.params[0] || function.as_constant(count).is_some();
-            matches!(op.extents(), &[count] if is_fixed(count))
+            matches!(op.extents(), &[count] if as_before(function, count, body.params[0]).is_some())
                 && op.results().all(|result| !function.ty(result).is_array())
         };
         (0..ops.len()).filter(|&at| is_counted(&function[ops[at]])).collect()
@@ -113,10 +115,20 @@ fn product(
             .filter(|value| is_last(value) && by_turn.contains(value))
             .collect::<Vec<_>>()
     };
+    // A panel must not be much larger than what it is packed from.
+    let has_few_turns = function
+        .as_constant(unchecked(function, function[inner].operands[0]))
+        .is_some_and(|count| count.as_int() <= FEW_TURNS);
     let by_column = fed(function, &path, &[&[column], &state[..]].concat());
     let mut panels = frontier(&fed(function, &path, &[row_values, state].concat()));
     panels.retain(|&value| {
-        by_column.contains(&value) && !loads_of(function, &turns.ops, value).is_empty()
+        by_column.contains(&value)
+            && loads_of(function, &turns.ops, value).iter().any(|load| {
+                has_few_turns
+                    || load.operands[1..]
+                        .iter()
+                        .any(|&at| is_shifted(function, at, turns.params[0]))
+            })
     });
     (1..=MAX_PANELS).contains(&panels.len()).then_some(())?;
 
@@ -127,7 +139,14 @@ fn product(
         is_worth_a_table(function, &path, value, &own).then_some((value, own))
     };
     let tables = frontier(&by_column).into_iter().take(MAX_PANELS).filter_map(table).collect();
-    Some(Product { inner, middle: middle.map(|(id, _)| id), path, panels, tables })
+    Some(Product {
+        first: function[sweep.regions[0]].params[0],
+        inner,
+        middle: middle.map(|(id, _)| id),
+        path,
+        panels,
+        tables,
+    })
 }
 
 fn loads_of<'f>(function: &'f Function, path: &[OpId], value: ValueId) -> Vec<&'f Op> {
@@ -149,9 +168,8 @@ fn is_worth_a_table(
 ) -> bool {
     let turn = indices[indices.len() - 1];
     let is_run = function.producer(unchecked(function, value)).is_some_and(|load| {
-        let last = unchecked(function, load.operands[load.operands.len() - 1]);
-        let is_shifted = matches!(function.scalar_producer(last), Some((ScalarOp::Add, sides)) if sides.contains(&turn));
-        load.kind == OpKind::Load && (last == turn || is_shifted)
+        load.kind == OpKind::Load
+            && is_shifted(function, load.operands[load.operands.len() - 1], turn)
     });
     let covers = |load: &&Op| {
         let at = || load.operands[1..].iter().map(|&at| unchecked(function, at));
@@ -164,4 +182,11 @@ fn is_worth_a_table(
     !is_run
         && loads_of(function, path, value).iter().any(covers)
         && needed(function, path, &[value]).iter().all(is_plain)
+}
+
+/// Whether `at` is `index`, or that plus something.
+fn is_shifted(function: &Function, at: ValueId, index: ValueId) -> bool {
+    let is_index = |value| unchecked(function, value) == index;
+    is_index(at)
+        || matches!(function.scalar_producer(unchecked(function, at)), Some((ScalarOp::Add, &[a, b])) if is_index(a) || is_index(b))
 }

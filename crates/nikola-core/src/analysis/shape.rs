@@ -1,6 +1,6 @@
 //! What kind of loop a sweep is.
 
-use super::{index_is_proven, unchecked};
+use super::{implies_equal, is_extent_of, unchecked};
 use crate::ir::{Def, Function, Op, OpKind, RegionId, ScalarOp, ValueId};
 
 /// Whether all the work in `region` is on scalars: no sweep, and no array as a result.
@@ -31,7 +31,11 @@ pub fn is_pointwise(function: &Function, sweep: &Op) -> bool {
     function.walk(sweep.regions[0], &mut |_, op| {
         if op.kind == OpKind::Load
             && op.operands[1..] == indices[..]
-            && (0..indices.len()).all(|axis| index_is_proven(function, op, axis))
+            && sweep.extents().iter().enumerate().all(|(axis, &extent)| {
+                implies_equal(function, extent, |equal| {
+                    is_extent_of(function, equal, op.operands[0], axis)
+                })
+            })
         {
             other_uses -= indices.len();
         }

@@ -38,6 +38,7 @@ impl Lowerer<'_> {
             fixed,
             is_term: &is_term,
             is_bound: &is_bound,
+            is_in_lanes: &|value| self.is_varying(value),
             may_have_edges,
             may_cut,
         };

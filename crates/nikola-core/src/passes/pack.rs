@@ -1,7 +1,7 @@
 //! Packs the operands of products. What a column needs at each turn becomes a panel, which is made
 //! before its rows; what a row needs becomes a table, which is made before the whole product.
 
-use crate::analysis::{Product, needed, products};
+use crate::analysis::{Product, as_before, needed, products};
 use crate::ir::{
     Constant, Copier, Def, Function, Map, OpId, OpKind, Rewrite, ScalarOp, Sink, ValueId, Values,
 };
@@ -47,16 +47,26 @@ impl<'f> Rewrite<'f> for Packer<'f> {
         let source = self.copier.source;
         let mut made = Vec::new();
         for product in self.sweeps.remove(&id).unwrap_or_default() {
-            let middle = product.middle.iter().flat_map(|&middle| source[middle].extents());
-            let around: Vec<_> = source[id].extents().iter().chain(middle).copied().collect();
             for (value, indices) in &product.tables {
-                made.extend(self.tabulate(&product.path, &[*value], indices, &around, id));
+                made.extend(self.tabulate(
+                    &product,
+                    &product.path,
+                    &[*value],
+                    indices,
+                    source[id].extents(),
+                ));
             }
         }
         for product in self.loops.remove(&id).unwrap_or_default() {
             let turns = &source[source[product.inner].regions[0]];
-            let around = product.middle.map_or(&[][..], |middle| source[middle].extents());
-            made.extend(self.tabulate(&turns.ops, &product.panels, &turns.params[..1], around, id));
+
+            made.extend(self.tabulate(
+                &product,
+                &turns.ops,
+                &product.panels,
+                &turns.params[..1],
+                &[],
+            ));
         }
         self.packed.extend(made);
         self.copy_op(id);
@@ -71,22 +81,30 @@ impl<'f> Rewrite<'f> for Packer<'f> {
 }
 
 impl Packer<'_> {
-    /// Makes an array of each of `values`, over `indices`. It computes them only if none of the
-    /// loops `around` is empty, since otherwise the program would not.
+    /// Makes an array of each of `values`, over `indices`. It computes them only if the loops
+    /// of `product` and those with the `outer` extents all run, since otherwise the program would not.
     fn tabulate(
         &mut self,
+        product: &Product,
         path: &[OpId],
         values: &[ValueId],
         indices: &[ValueId],
-        around: &[ValueId],
-        user: OpId,
+        outer: &[ValueId],
     ) -> Vec<(ValueId, (ValueId, Vec<ValueId>))> {
-        let (source, site) = (self.copier.source, self.copier.source[user].site);
-        let around = self.copier.images(around);
-        let runs = self.copier.out.all_have_turns(&around, site);
+        let (source, site) = (self.copier.source, self.copier.source[product.inner].site);
+        let before = |count| as_before(source, count, product.first).expect("its count is known");
+        let loops = product.middle.iter().chain([&product.inner]).map(|&op| source[op].operands[0]);
+        let (counts, checks): (Values, Vec<_>) =
+            outer.iter().copied().chain(loops).map(before).unzip();
+        let counts = self.copier.images(&counts);
+        let mut runs = self.copier.out.all_have_turns(&counts, site);
+        for ok in checks.into_iter().flatten() {
+            let ok = self.copier.image(ok);
+            runs = self.copier.out.scalar(ScalarOp::And, &[runs, ok], site);
+        }
         let extent = |&index: &ValueId| {
             let Def::Index { extent } = source.def(index) else { unreachable!("it is an index") };
-            let operands = [self.copier.image(extent), self.constant(Constant::index(0))];
+            let operands = [self.copier.image(before(extent).0), self.constant(Constant::index(0))];
             self.copier.out.scalar(ScalarOp::Max, &operands, site)
         };
         let extents: Values = indices.iter().map(extent).collect();

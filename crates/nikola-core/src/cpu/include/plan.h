@@ -32,6 +32,11 @@ NK_INLINE i64 nk_task_level(nk_worker *w, i64 count, f64 cycles_each, i64 least)
   return level;
 }
 
+// Whether `count` elements, in tasks of at least `least`, keep enough of the threads busy.
+NK_INLINE u8 nk_occupies_threads(nk_worker *w, i64 count, i64 least, f64 cycles_each) {
+  return (f64)count * cycles_each < 8 * NK_PARALLEL_CYCLES || count / least + 1 > w->runtime->threads(w) / 4;
+}
+
 NK_INLINE int nk_launch(nk_worker *w, nk_kernel kernel, void *shared, i64 tasks) {
   if (tasks <= 1) return tasks == 1 && kernel(w, shared, 0);
   return w->runtime->launch(w, kernel, shared, tasks);

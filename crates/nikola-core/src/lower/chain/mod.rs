@@ -71,12 +71,13 @@ impl Lowerer<'_> {
         let first = &function[chain.stages[0].op];
         let heading = self.notes.chain(function, repeats.map_or(first, |(op, _)| op), chain);
         let (made, cycles) = self.shapes(chain);
-        let most = made.iter().map(|made| made.extents[0].clone()).reduce(|a, b| a.max(b));
-        // An array with no elements may have any number of rows.
-        let is_any = made.iter().map(|made| made.row_length.differs(0)).reduce(|a, b| a.or(b));
-        let has_inner = chain.stages.iter().any(|stage| function[stage.op].extents().len() == 1);
-        let rows = most.expect("a chain makes an array")
-            * if has_inner { 1.into() } else { is_any.expect("likewise") };
+        // An array with no elements may have any number of rows, which only a sweep of rows visits.
+        let visited = |made: &Made| match function.producer(made.value).map(Op::extents) {
+            Some([_]) => made.extents[0].clone(),
+            _ => &made.extents[0] * made.row_length.differs(0),
+        };
+        let rows =
+            made.iter().map(visited).reduce(|a, b| a.max(b)).expect("a chain makes an array");
         let rows = self.declare_index("rows", rows);
 
         let turns = match repeats {

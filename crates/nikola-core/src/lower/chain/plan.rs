@@ -132,10 +132,13 @@ impl Planner<'_> {
         (stages, ops.len())
     }
 
-    /// Sweeps that only load at their own index are better off with their rows walked as one.
+    /// Sweeps that only load at their own index are better off with their rows walked as one. The
+    /// first of many axes is mostly a short batch, unless a stage reaches along it.
     fn has_rows(&self, stages: &[Stage]) -> bool {
         let has_rows = |op: &Op| op.extents().len() == 1 || !is_pointwise(self.function, op);
-        stages.iter().any(|stage| has_rows(&self.function[stage.op]))
+        let ops = || stages.iter().map(|stage| &self.function[stage.op]);
+        let is_matrix = |op: &Op| op.results().all(|made| self.function.ty(made).rank() == 2);
+        ops().any(has_rows) && (ops().all(is_matrix) || stages.iter().any(|stage| stage.reach > 0))
     }
 
     fn starting(&self, ops: &[OpId]) -> Option<Chain> {

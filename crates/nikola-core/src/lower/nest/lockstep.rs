@@ -1,8 +1,8 @@
 //! Several turns of a loop at once, which share each loop inside them. Their recurrences then
 //! overlap, and what they load in common is loaded once: a tile in registers.
 
-use crate::analysis::{Interior, is_straight};
-use crate::ir::{Map, Op, OpId, OpKind, RegionId, ValueId};
+use crate::analysis::{Interior, is_straight, unchecked};
+use crate::ir::{Map, Op, OpId, OpKind, RegionId, Type, ValueId};
 use crate::kernel::Var;
 use crate::lower::lanes::Lanes;
 use crate::lower::{Binding, Lowerer};
@@ -39,11 +39,19 @@ impl Lowerer<'_> {
     fn can_share(&self, op: &Op, first: ValueId) -> bool {
         let function = self.function;
         let is_fixed = |count| count < first || function.as_constant(count).is_some();
+        // Checks and indices are mostly lifted out of the loop.
+        let is_work = |&&id: &&OpId| {
+            !matches!(function[id].kind, OpKind::Require(_))
+                && function[id]
+                    .operands
+                    .first()
+                    .is_none_or(|&first| function.ty(first) != Type::INDEX)
+        };
         op.kind == OpKind::For
-            && is_fixed(op.operands[0])
+            && is_fixed(unchecked(function, op.operands[0]))
             && !self.is_varying(op.operands[0])
             && op.results().len() <= MAX_STATE
-            && function[op.regions[0]].ops.len() <= MAX_OPERATIONS
+            && function[op.regions[0]].ops.iter().filter(is_work).count() <= MAX_OPERATIONS
             && is_straight(function, op.regions[0])
     }
 

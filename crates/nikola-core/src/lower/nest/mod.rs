@@ -12,7 +12,7 @@ use super::tasks::{as_float, float};
 use super::{Binding, Lowerer};
 use crate::analysis::{is_straight, unchecked};
 use crate::ir::Op;
-use crate::kernel::{Expr, Var};
+use crate::kernel::{Expr, Var, call};
 use lockstep::Copy;
 use sinks::LaneSink;
 
@@ -28,10 +28,24 @@ const SHORT_ROW: usize = 24;
 impl Lowerer<'_> {
     /// Whether the nest `op` fills enough lanes, and as far as is known by now, its arrays are small
     /// enough to have one for each lane, and its indices fit 32 bits.
-    pub(super) fn suits_outer_lanes(&self, op: &Op, nest: &Nest, schedule: Schedule) -> Expr {
+    pub(super) fn suits_outer_lanes(&mut self, op: &Op, nest: &Nest, schedule: Schedule) -> Expr {
         let function = self.function;
         let last_extent = self.lanes(op.extents()[op.extents().len() - 1]).scalar();
         let mut suits = last_extent.ge(schedule.lanes.div_ceil(2));
+        // Unless the other schedule would gather, a few groups are no match for many threads.
+        if self.kernel_start.is_none() && !nest.reads_columns {
+            let count = self
+                .scalars(op.extents())
+                .into_iter()
+                .fold(1.into(), |count: Expr, extent| count * extent);
+            let given = [
+                Expr::Worker,
+                count,
+                schedule.careful.into(),
+                self.cycles_each(op, schedule.lanes),
+            ];
+            suits = suits.and(call("occupies_threads", &[], given));
+        }
         for &length in &nest.rows_read {
             suits = suits.and(self.lanes(unchecked(function, length)).scalar().le(SHORT_ROW));
         }

@@ -15,7 +15,7 @@ use crate::lower::{Binding, Lowerer};
 /// The arrays that a sink changes.
 pub struct Target {
     pub arrays: Vec<Array>,
-    /// How many places they have in common.
+    /// How many places they have in common; none, if their rows are empty.
     pub len: Var,
     pub width: Width,
     key: ValueId,
@@ -75,7 +75,8 @@ impl Target {
             width = Width { elements: length.clone(), row_schedule };
         }
         let len = arrays.iter().map(|array| array.extents[0].clone()).reduce(|a, b| a.min(b));
-        let len = code.declare_index("len", len.expect("a sink has a field"));
+        let len =
+            code.declare_index("len", len.expect("a sink has a field") * width.elements.differs(0));
         let key = code.function[sweep.op.regions[0]].yields[layout.key.start];
         let is_key_proven = operands.iter().all(|&array| always_fits(code.function, key, array));
         if is_key_proven {
