@@ -56,7 +56,10 @@ def _plane(_: Generator, shape: Shape) -> Arrays:
 
 
 def _bodies(rng: Generator, shape: Shape) -> Arrays:
-    return {"pos": _uniform(rng, (3, *shape), -1, 1), "mass": _uniform(rng, shape, 0.5, 1.5) / shape[0]}
+    return {
+        "pos": _uniform(rng, (3, *shape), -1, 1),
+        "mass": _uniform(rng, shape, 0.5, 1.5) / shape[0],
+    }
 
 
 def _clusters(rng: Generator, shape: Shape) -> Arrays:

@@ -2,7 +2,7 @@
 
 use super::{Family, Given, Results};
 use fastrand::Rng;
-use nikola::interp::{Exp, Ix, Matrix};
+use nikola::interp::{Exp, Ix, Matrix, Vector};
 use nikola::{Array, Boundary, cond, for_loop, generate, lit};
 
 pub const CHAINS: Family = Family {
@@ -15,7 +15,13 @@ pub const TIME_LOOPS: Family =
 pub const SHIFTED_LOADS: Family = Family {
     make: shifted_loads,
     large: [200, 300],
-    schedules: &["checks bounds before the loop", "edges and bounds", "of an inner loop"],
+    schedules: &[
+        "checks bounds before the loop",
+        "edges and bounds",
+        "out of a loop",
+        "proved in range",
+        "the best element of each lane",
+    ],
 };
 
 #[derive(Clone)]
@@ -119,5 +125,9 @@ fn shifted_loads(rng: &mut Rng, Given { a, b, n, seed, .. }: Given) -> Results {
         5 => a.at((y, (x + n + far).max(0).min(width - 1))),
         _ => (x + shift).le(y * 2).select(a.at((y, x)), b.at((y, x))),
     });
-    (made, if rng.bool() { generate((1, 1), |_| made.sum()) } else { b })
+    // Rounding down makes many ties.
+    let ties = b.floor().reshape(b.len()).concat(Vector::constant(&[f32::NAN]));
+    let summary =
+        [made.sum(), ties.argmin().cast(), ties.cast::<i8>().argmax().cast()][rng.usize(..3)];
+    (made, generate((1, 1), |_| summary))
 }

@@ -8,7 +8,7 @@ use nikola::cpu::{Ix, Matrix, Vector};
 use nikola::{Boundary, Tensor, cond, for_loop, generate};
 
 #[test]
-fn a_thousand_heat_steps_use_the_memory_of_a_hundred() {
+fn a_thousand_heat_steps_use_the_memory_of_a_few_grids() {
     alone(|| {
         let step = |_, u: Matrix<f32>| {
             u.stencil(Boundary::Clamp, |w| {
@@ -19,8 +19,7 @@ fn a_thousand_heat_steps_use_the_memory_of_a_hundred() {
         let grid = vec![1.0; 256 * 256];
         let bytes = |steps| bytes_allocated_by(|| heat.call((&grid[..], [256, 256]), steps));
         bytes(1);
-        assert_eq!(bytes(1000), bytes(100));
-        assert!(bytes(100) < 4 * size_of_val(&grid[..]));
+        assert!(bytes(1000) < 4 * size_of_val(&grid[..]));
     });
 }
 

@@ -37,7 +37,11 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn assign(&mut self, var: Var, value: impl Into<Expr>) {
-        self.emit(Stmt::Assign(var, value.into()));
+        let value = value.into();
+        // Compilers warn of a variable that is assigned to itself.
+        if value != Expr::Var(var) {
+            self.emit(Stmt::Assign(var, value));
+        }
     }
 
     pub(super) fn store(&mut self, pointer: Var, index: impl Into<Expr>, value: impl Into<Expr>) {

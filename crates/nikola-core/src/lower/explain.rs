@@ -3,7 +3,8 @@
 use super::arrays::Destination;
 use super::chain::Chain;
 use super::schedule::{Nest, Schedule};
-use crate::ir::{Function, Op, Set, SiteId, Type, ValueId};
+use crate::analysis::can_fail;
+use crate::ir::{Function, Op, OpKind, Set, SiteId, Type, ValueId};
 use std::collections::BTreeSet;
 
 #[derive(Default)]
@@ -57,6 +58,16 @@ impl Notes {
             };
             let files: Vec<_> = lines.chunk_by(|a, b| a.0 == b.0).map(of_file).collect();
             self.line(&format!("fused from {}", files.join("; ")));
+        }
+        let (mut loads, mut proved) = (0, 0);
+        function.walk(sweep.regions[0], &mut |_, op| {
+            if op.kind == OpKind::Load {
+                loads += 1;
+                proved += usize::from(!can_fail(function, op));
+            }
+        });
+        if proved > 0 {
+            self.line(&format!("{proved} of {loads} load(s) proved in range"));
         }
         heading
     }
@@ -119,7 +130,7 @@ impl Notes {
         self.line(&match destination {
             Some(Destination::Result(number)) => format!("writes result {number}, {ty}, in place"),
             Some(Destination::Part { .. }) => {
-                format!("writes its part, {ty}, of the outer array in place")
+                format!("writes its part, {ty}, of a larger array in place")
             }
             None => format!("writes a temporary {ty}"),
         });

@@ -131,7 +131,7 @@ impl Lowerer<'_> {
         }
         let interior = self.interior(body, index, &Set::default(), can_give_up, false);
         if !interior.limits.is_empty() {
-            self.notes.line("checks the bounds of an inner loop before that");
+            self.notes.line("lifts bounds checks out of a loop");
             let Turns { first, past } = self.turns_inside(&interior);
             let leaves = Expr::from(0).lt(count).and(first.differs(0).or(past.lt(count)));
             if !self.give_up_if(&leaves) {

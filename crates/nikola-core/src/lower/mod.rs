@@ -5,6 +5,9 @@
 //! check fails or an index nears an edge, it gives up before it has had any effect. The *careful*
 //! copy takes one vector at most, under a mask, and handles ends of rows, edges and failures.
 //!
+//! In a *nest* the outer sweep has the lanes in place of the inner ones, and a *chain* of sweeps
+//! runs as one launch. `schedule` chooses among these.
+//!
 //! Code under a mask runs only while some lane is active, so what is the same in all lanes is
 //! plain scalar code there too.
 
@@ -22,6 +25,7 @@ mod groups;
 mod interior;
 mod lanes;
 mod load;
+mod loops;
 mod nest;
 mod prefetch;
 mod results;
@@ -29,6 +33,7 @@ mod rows;
 mod runs;
 mod schedule;
 mod sinks;
+mod sort;
 mod sweep;
 mod tasks;
 

@@ -35,6 +35,9 @@ impl Lowerer<'_> {
         if sweep.schedule.is_flattened || outer_extents.iter().all(is_one) {
             let indices = vec![0.into(); outer_extents.len()];
             let row = Row { indices, start: 0.into(), stop: task.end.clone() };
+            if outer_extents.is_empty() {
+                return self.along_row(sweep, row, position, visitor);
+            }
             // What is computed for a row must not fail where the row has no element.
             return self.when(position.lt(&task.end), |this| {
                 this.along_row(sweep, row, position, visitor)

@@ -23,7 +23,7 @@ fn compile_in_child(cache: &Path) -> Outcome<f64> {
     Ok(printed.trim().parse().map_err(|_| "compiling in a fresh process failed")?)
 }
 
-/// The compiler that nikola calls, called in the same way on the file `source`.
+/// The compiler that nikola calls, called on the file `source` as that file's heading says.
 fn bare_cc(source: &Path) -> Outcome<f64> {
     let name = std::env::var_os("NIKOLA_CC").filter(|name| !name.is_empty());
     let mut cc = Command::new(name.unwrap_or("cc".into()));

@@ -15,10 +15,10 @@ NK_INLINE i64 nk_count(const i64 *shape, i64 rank) {
 }
 
 // A launch has at most NK_MAX_TASKS tasks. Waking a thread takes about as long as
-// NK_PARALLEL_CYCLES / 2, and claiming a task is lost in NK_TASK_CYCLES.
+// NK_PARALLEL_CYCLES, and claiming a task is lost in NK_TASK_CYCLES.
 #define NK_MAX_TASKS 256
-#define NK_PARALLEL_CYCLES 200000.0
-#define NK_TASK_CYCLES 30000.0
+#define NK_PARALLEL_CYCLES 100000.0
+#define NK_TASK_CYCLES 20000.0
 
 // The log2 of the elements in each task, which is at least `least`.
 NK_INLINE i64 nk_task_level(nk_worker *w, i64 count, f64 cycles_each, i64 least) {
@@ -34,7 +34,7 @@ NK_INLINE i64 nk_task_level(nk_worker *w, i64 count, f64 cycles_each, i64 least)
 
 // Whether `count` elements, in tasks of at least `least`, keep enough of the threads busy.
 NK_INLINE u8 nk_occupies_threads(nk_worker *w, i64 count, i64 least, f64 cycles_each) {
-  return (f64)count * cycles_each < 8 * NK_PARALLEL_CYCLES || count / least + 1 > w->runtime->threads(w) / 4;
+  return (f64)count * cycles_each < 16 * NK_PARALLEL_CYCLES || count / least + 1 > w->runtime->threads(w) / 4;
 }
 
 NK_INLINE int nk_launch(nk_worker *w, nk_kernel kernel, void *shared, i64 tasks) {

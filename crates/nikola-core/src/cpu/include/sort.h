@@ -1,9 +1,11 @@
 // A stable radix sort of unsigned keys. Keys that fit the cache go a byte a pass from the lowest.
 // More are first dealt into buckets by their highest bits that differ, and each bucket is a task.
 
-// Below NK_SORT_FEW keys, insertion is faster. Up to NK_SORT_BYTES fit the second cache twice over.
+// Below NK_SORT_FEW keys, insertion is faster. Dealing pays from NK_SORT_BYTES of them on, or from
+// NK_SORT_SHARED_BYTES if that lets threads help.
 #define NK_SORT_FEW 48
-#define NK_SORT_BYTES (192 << 10)
+#define NK_SORT_BYTES (1 << 20)
+#define NK_SORT_SHARED_BYTES (192 << 10)
 #define NK_SORT_MAX_PIECES 16
 
 enum { NK_INPUT, NK_SORTED, NK_SPARE };
@@ -29,7 +31,7 @@ NK_INLINE i64 nk_piece_start(const nk_deal *deal, i64 piece) {
   return deal->range.first + nk_strip_start(deal->range.end - deal->range.first, deal->pieces, piece);
 }
 
-NK_INLINE int nk_other_array(int from) { return from == NK_SPARE ? NK_SORTED : NK_SPARE; }
+NK_INLINE int nk_other_array(int from) { return from == NK_SORTED ? NK_SPARE : NK_SORTED; }
 
 // Turns each piece's counts into the places where its keys go.
 NK_INLINE void nk_counts_to_cursors(const nk_deal *deal) {
@@ -53,6 +55,8 @@ NK_INLINE nk_sort_range nk_bucket(const nk_deal *deal, i64 digit) {
 }
 
 // `nk_NAME` leaves the keys in `sorted`, and with HAS_ORDER, where each came from in `order`.
+// A bucket borrows a block that the one before it has left in the cache, so with evenly spread keys
+// the pages of `spare` are never touched.
 #define NK_SORT(NAME, T, HAS_ORDER)                                                                \
   NK_INLINE void nk_move_##NAME(const nk_sort_range *r, T key, i64 k, int to, i64 place) {         \
     ((T *)r->keys[to])[place] = key;                                                               \
@@ -60,7 +64,8 @@ NK_INLINE nk_sort_range nk_bucket(const nk_deal *deal, i64 digit) {
   }                                                                                                \
   NK_INLINE void nk_settle_##NAME(const nk_sort_range r) {                                         \
     if (r.from == NK_SORTED) return;                                                               \
-    for (i64 k = r.first; k < r.end; k++) nk_move_##NAME(&r, ((T *)r.keys[r.from])[k], k, NK_SORTED, k); \
+    nk_copy((T *)r.keys[NK_SORTED] + r.first, (T *)r.keys[r.from] + r.first, (r.end - r.first) * (i64)sizeof(T)); \
+    for (i64 k = r.first; HAS_ORDER && k < r.end; k++) r.order[NK_SORTED][k] = r.order[r.from] ? r.order[r.from][k] : k; \
   }                                                                                                \
   NK_INLINE void nk_insert_##NAME(const nk_sort_range r) {                                         \
     T *keys = r.keys[NK_SORTED];                                                                   \
@@ -83,7 +88,6 @@ NK_INLINE nk_sort_range nk_bucket(const nk_deal *deal, i64 digit) {
     __builtin_memset(counts, 0, sizeof counts);                                                    \
     for (i64 k = r.first; k < r.end; k++) {                                                        \
       T key = ((T *)r.keys[r.from])[k];                                                            \
-      __builtin_prefetch((T *)r.keys[nk_other_array(r.from)] + k, 1);                              \
       _Pragma("GCC unroll 8") for (int digit = 0; digit < (int)sizeof(T); digit++)                 \
         if (digit < digits) counts[digit][(u8)(key >> 8 * digit)]++;                               \
     }                                                                                              \
@@ -104,6 +108,18 @@ NK_INLINE nk_sort_range nk_bucket(const nk_deal *deal, i64 digit) {
       r.from = to;                                                                                 \
     }                                                                                              \
     nk_settle_##NAME(r);                                                                           \
+  }                                                                                                \
+  NK_INLINE void nk_in_cache_##NAME(nk_worker *w, nk_sort_range r) {                               \
+    const i64 count = r.end - r.first;                                                             \
+    nk_owner *warm = r.from == NK_SORTED ? nk_allocate(w, count, sizeof(T) + 8 * HAS_ORDER) : NULL; \
+    if (warm) {                                                                                    \
+      r.keys[NK_SORTED] = (T *)r.keys[NK_SORTED] + r.first;                                        \
+      r.keys[NK_SPARE] = (i64 *)nk_data(warm) + HAS_ORDER * count;                                 \
+      if (HAS_ORDER) r.order[NK_SORTED] += r.first, r.order[NK_SPARE] = nk_data(warm);             \
+      r.first = 0, r.end = count;                                                                  \
+    }                                                                                              \
+    nk_by_low_bytes_##NAME(r);                                                                     \
+    nk_release(w, warm);                                                                           \
   }                                                                                                \
   NK_ROUTINE int nk_count_digits_##NAME(NK_UNUSED nk_worker *w, void *shared, i64 piece) {         \
     nk_deal *deal = shared;                                                                        \
@@ -144,10 +160,11 @@ NK_INLINE nk_sort_range nk_bucket(const nk_deal *deal, i64 digit) {
     return 0;                                                                                      \
   }                                                                                                \
   NK_ROUTINE void nk_range_##NAME(nk_worker *w, int may_launch, const nk_sort_range *range) {      \
-    const i64 count = range->end - range->first, fits = NK_SORT_BYTES / (sizeof(T) + 8 * HAS_ORDER); \
+    const i64 count = range->end - range->first, size = sizeof(T) + 8 * HAS_ORDER;                 \
     if (count < NK_SORT_FEW || range->bits == 0) return nk_insert_##NAME(*range);                  \
-    if (count <= fits) return nk_by_low_bytes_##NAME(*range);                                      \
-    i64 pieces = may_launch ? w->runtime->threads(w) : 1;                                          \
+    const i64 fits = NK_SORT_BYTES / size;                                                         \
+    i64 pieces = may_launch && count > NK_SORT_SHARED_BYTES / size ? w->runtime->threads(w) : 1;   \
+    if (pieces == 1 && count <= fits) return nk_in_cache_##NAME(w, *range);                        \
     if (pieces > NK_SORT_MAX_PIECES) pieces = NK_SORT_MAX_PIECES;                                  \
     i64 cursors[pieces][256];                                                                      \
     nk_deal deal = {*range, pieces, pieces > 1 ? count / (4 * pieces) + fits : count, cursors, 0, {0}}; \

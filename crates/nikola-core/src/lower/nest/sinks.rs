@@ -187,6 +187,7 @@ fn reads_ahead(code: &Lowerer, op: &Op, old: ValueId, result: ValueId) -> bool {
     let is_like = function.ty(old) == function.ty(result) && body.params.len() == 1;
     is_like
         && other_uses == 0
+        && old != result
         && code.array(old).lanes == code.group.lanes
         && op.results().len() == 1
         && !code.gains_by_lockstep(op.regions[0])

@@ -74,9 +74,10 @@ impl Schedule {
             && census.vector_operations <= 200
             && !census.has_loop;
 
-        let wanted = match () {
-            _ if census.operations > 2000 => 0,
-            _ if census.operations > 400 || census.has_gather => 1,
+        let wanted = match census.operations {
+            2001.. => 0,
+            401.. => 1,
+            _ if census.has_gather => 1,
             // A row for a bin is mostly short, and its sink is long.
             _ if all_sinks(Sink::updates) && sweep.extents().len() > 1 => 1,
             _ if census.deepest_weight > 16 * 16 * 16 => 1,
@@ -116,6 +117,13 @@ impl Schedule {
 
     pub fn row_by_row(self) -> Self {
         Self { is_flattened: false, ..self }
+    }
+
+    /// The sizes that its groups have, the larger first.
+    pub fn group_sizes(self) -> Vec<usize> {
+        let mut sizes = vec![self.step(), self.careful];
+        sizes.dedup();
+        sizes
     }
 
     /// The most elements that one step takes.

@@ -154,11 +154,14 @@ fn transposes(function: &Function, sweep: &Op) -> bool {
     let [.., row, column] = body.params[..] else { return false };
     let is_transposed = |load: &Op| {
         let mut at = load.operands[1..].iter().rev().map(|&at| unchecked(function, at));
-        load.kind == OpKind::Load && at.next() == Some(row) && at.any(|at| at == column)
+        at.next() == Some(row) && at.any(|at| at == column)
     };
-    body.ops.len() <= MAX_FOR_SHORT_ROWS
-        && is_straight(function, sweep.regions[0])
-        && body.ops.iter().any(|&op| is_transposed(&function[op]))
+    let (mut operations, mut found) = (0, false);
+    function.walk(sweep.regions[0], &mut |_, op| {
+        operations += 1;
+        found |= op.kind == OpKind::Load && is_transposed(op);
+    });
+    found && operations <= MAX_FOR_SHORT_ROWS && is_straight(function, sweep.regions[0])
 }
 
 fn has_flat_operators(function: &Function, sweep: &Op) -> bool {

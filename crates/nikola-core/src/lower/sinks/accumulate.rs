@@ -56,9 +56,7 @@ impl Accumulate {
 
 impl SinkCode for Accumulate {
     fn open(&mut self, code: &mut Lowerer, sweep: &Sweep, _: &Task) {
-        let mut sizes = vec![sweep.schedule.step(), sweep.schedule.careful];
-        sizes.dedup();
-        for lanes in sizes {
+        for lanes in sweep.schedule.group_sizes() {
             let total = code.in_group(Group::full(lanes), |code| {
                 code.variables(std::slice::from_ref(&self.identity)).remove(0)
             });

@@ -1,6 +1,7 @@
 //! The code of each kind of sink.
 
 mod accumulate;
+mod best;
 mod bins;
 mod columns;
 mod compact;
@@ -77,7 +78,10 @@ pub(super) fn prepare(code: &mut Lowerer, sweep: &Sweep, layout: &SinkLayout) ->
         (Sink::Reduce { .. }, Some(operator)) => {
             Box::new(accumulate::Accumulate::new(code, sweep, layout, operator))
         }
-        (Sink::Reduce { .. }, None) => Box::new(reduce::Reduce::new(code, sweep, layout)),
+        (Sink::Reduce { .. }, None) => match best::Best::new(code, sweep, layout) {
+            Some(best) => Box::new(best),
+            None => Box::new(reduce::Reduce::new(code, sweep, layout)),
+        },
         (Sink::Scan { inclusive, .. }, any_order) => {
             Box::new(scan::Scan::new(code, sweep, layout, inclusive, any_order))
         }

@@ -1,21 +1,12 @@
 //! The interior of a loop: the turns in which its linear indices are in range, and no stencil
 //! meets an edge. Its ends are found before the loop, and the turns between them need no checks.
 
+mod edges;
+mod linear;
+
 use super::index_is_proven;
-use crate::ir::{Def, Function, Op, OpKind, RegionId, ScalarOp, Set, Type, ValueId};
-
-/// How deeply an index may be nested, and how large its stride and constant may be.
-const MAX_DEPTH: usize = 12;
-const MAX_FACTOR: i64 = 1 << 30;
-const MAX_CUTS: usize = 8;
-
-/// `stride * index + constant`, plus each term times its factor, wrapping.
-#[derive(Clone, Default, PartialEq)]
-pub struct Linear {
-    pub stride: i64,
-    pub constant: i64,
-    pub terms: Vec<(ValueId, i64)>,
-}
+use crate::ir::{Function, Op, OpKind, RegionId, ScalarOp, Set, ValueId};
+use linear::{Clamps, Linear, MAX_DEPTH};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Bound {
@@ -93,30 +84,6 @@ impl Interior {
     }
 }
 
-impl Linear {
-    fn times(mut self, factor: i64) -> Self {
-        self.terms.iter_mut().for_each(|(_, own)| *own = own.wrapping_mul(factor));
-        let [stride, constant] = [self.stride, self.constant].map(|own| own.wrapping_mul(factor));
-        Self { stride, constant, ..self }
-    }
-
-    fn plus(self, other: Self) -> Self {
-        Self {
-            stride: self.stride.wrapping_add(other.stride),
-            constant: self.constant.wrapping_add(other.constant),
-            terms: [self.terms, other.terms].concat(),
-        }
-    }
-
-    fn is_modest(&self) -> bool {
-        [self.stride, self.constant].iter().all(|size| (-MAX_FACTOR..=MAX_FACTOR).contains(size))
-            && self.terms.len() <= MAX_DEPTH
-    }
-}
-
-/// The `min`s and `max`es that an index is only linear without.
-type Clamps = Vec<(Fact, Linear, Bound)>;
-
 struct Survey<'a> {
     function: &'a Function,
     of: &'a Loop<'a>,
@@ -126,68 +93,6 @@ struct Survey<'a> {
 }
 
 impl Survey<'_> {
-    fn expect_no_edge_row(&mut self) {
-        let (function, mut used) = (self.function, Vec::new());
-        let ops = function[self.of.body].ops.iter().map(|&id| &function[id]);
-        for op in ops.filter(|op| !op.results().any(|made| self.of.fixed.contains(&made))) {
-            function.walk_uses(op, &mut |value| used.extend(self.of.fixed.get(&value)));
-        }
-        used.sort();
-        used.dedup();
-        let mut is_stencil = false;
-        let expected = |condition| Some((condition, self.usually(condition, 8, &mut is_stencil)?));
-        let expected = used.into_iter().filter_map(expected).collect();
-        if is_stencil {
-            (self.found.expected, self.found.has_edges) = (expected, true);
-        }
-    }
-
-    /// What `condition` is away from the edges, if it tests for those. `has_within` is set if it does so as a stencil does.
-    fn usually(&self, condition: ValueId, depth: usize, has_within: &mut bool) -> Option<bool> {
-        use ScalarOp::{And, Eq, Ne, Not, Or, Within};
-        let (op, operands) = self.function.scalar_producer(condition)?;
-        (self.function.ty(condition) == Type::BOOL && depth > 0).then_some(())?;
-        let is_index = |&side: &ValueId| matches!(self.function.def(side), Def::Index { .. });
-        let mut operand = |number: usize| self.usually(operands[number], depth - 1, has_within);
-        match op {
-            Eq | Ne if operands.iter().any(is_index) => Some(op == Ne),
-            Not => Some(!operand(0)?),
-            And => Some(operand(0)? & operand(1)?),
-            Or => Some(operand(0)? | operand(1)?),
-            Within => {
-                let from = match self.function.scalar_producer(operands[0]) {
-                    Some((ScalarOp::Add, &[from, step]))
-                        if self.function.as_constant(step).is_some() =>
-                    {
-                        from
-                    }
-                    _ => return None,
-                };
-                *has_within |= is_index(&from);
-                is_index(&from).then_some(true)
-            }
-            _ => None,
-        }
-    }
-
-    /// A stencil tests for its edges by comparing its index.
-    fn cut(&mut self) {
-        use ScalarOp::{Eq, Le, Lt, Ne};
-        let function = self.function;
-        for op in function[self.of.body].ops.iter().map(|&id| &function[id]) {
-            if let (OpKind::Scalar(Eq | Ne | Lt | Le), &[a, b]) = (&op.kind, &op.operands[..])
-                && let Some([_, other]) =
-                    [[a, b], [b, a]].into_iter().find(|[own, _]| *own == self.of.index)
-                && (self.of.is_bound)(other)
-                && self.found.cuts.len() < MAX_CUTS
-                && self.of.may_cut
-            {
-                self.found.facts.insert(Fact::Apart(op.result(0)));
-                self.found.cuts.push(other);
-            }
-        }
-    }
-
     /// A region that does not run in every turn is one that runs away from all edges.
     fn region(&mut self, region: RegionId, always_runs: bool) {
         let function = self.function;
@@ -300,52 +205,5 @@ impl Survey<'_> {
 
     fn is_likely(&self, condition: ValueId) -> bool {
         self.all_of(condition, 6, &|_| true)
-    }
-
-    fn linear(&self, value: ValueId, depth: usize, clamps: &mut Clamps) -> Option<Linear> {
-        let function = self.function;
-        (function.ty(value) == Type::INDEX).then_some(())?;
-        let linear = match function.as_constant(value) {
-            Some(constant) => Linear { constant: constant.as_int() as i64, ..Linear::default() },
-            None if value == self.of.index => Linear { stride: 1, ..Linear::default() },
-            None if (self.of.is_term)(value) => {
-                Linear { terms: vec![(value, 1)], ..Linear::default() }
-            }
-            None => self.result(value, depth.checked_sub(1)?, clamps)?,
-        };
-        linear.is_modest().then_some(linear)
-    }
-
-    fn result(&self, value: ValueId, depth: usize, clamps: &mut Clamps) -> Option<Linear> {
-        use ScalarOp::{Add, Max, Min, Mul, Neg, Sub};
-        let op = self.function.producer(value)?;
-        let mut operand = |number: usize| self.linear(op.operands[number], depth, clamps);
-        match op.kind {
-            OpKind::Require(_) => operand(1),
-            OpKind::Scalar(Add) => Some(operand(0)?.plus(operand(1)?)),
-            OpKind::Scalar(Sub) => Some(operand(0)?.plus(operand(1)?.times(-1))),
-            OpKind::Scalar(Neg) => Some(operand(0)?.times(-1)),
-            OpKind::Scalar(Mul) => {
-                let factor = self.function.as_constant(op.operands[1])?.as_int() as i64;
-                Some(operand(0)?.times(factor))
-            }
-            OpKind::Scalar(clamp @ (Min | Max)) => {
-                let side = (0..2).find(|side| (self.of.is_bound)(op.operands[1 - side]))?;
-                let linear =
-                    operand(side).filter(|linear| linear.stride != 0 && self.has_edges(linear))?;
-                let bound = if clamp == Min { Bound::Below } else { Bound::AtLeast };
-                clamps.push((
-                    Fact::Picks(value, side),
-                    linear.clone(),
-                    bound(op.operands[1 - side]),
-                ));
-                Some(linear)
-            }
-            OpKind::If if self.holds(op.operands[0]) => {
-                let yielded = self.function[op.regions[0]].yields[op.result_number(value)];
-                self.linear(yielded, depth, clamps)
-            }
-            _ => None,
-        }
     }
 }
