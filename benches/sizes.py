@@ -11,6 +11,8 @@ from workloads import WORKLOADS, Array, Arrays
 
 Shape = tuple[int, ...]
 EVEN, ODD = (1024, 1024), (1000, 1003)
+ODD_LENGTH = (1001 * 1003,)
+"""1000 x 1003 elements would fill whole vectors."""
 
 
 @dataclass(frozen=True)
@@ -40,14 +42,14 @@ def _uniform(rng: Generator, shape: int | Shape, low: float = 0, high: float = 1
     return low + (high - low) * rng.random(shape, dtype=np.float32)
 
 
-def _repeated(name: str, *usual: int, odd: Shape = ODD, even: Shape = EVEN) -> Family:
+def _repeated(name: str, *usual: int, odd: Shape = ODD_LENGTH, even: Shape = EVEN) -> Family:
     """Cut short or repeat the usual inputs, which are vectors, or matrices of the usual shape."""
 
     def make(_: Generator, shape: Shape) -> Arrays:
         extents = shape if len(usual) > 1 else math.prod(shape)
         return {key: np.resize(array, extents) for key, array in WORKLOADS[name].inputs().items()}
 
-    return Family(make, usual, even, odd)
+    return Family(make, usual, even, ODD if len(usual) > 1 else odd)
 
 
 def _plane(_: Generator, shape: Shape) -> Arrays:
@@ -106,5 +108,5 @@ FAMILIES = {
     "kmeans": Family(_clusters, (1 << 18, 64, 16), (1 << 18, 64, 16), (250_003, 63, 17), fixed=2),
     "spmv": Family(_sparse_matrix, (1 << 19,), (512, 512), (500, 503)),
     "matmul": Family(_factors, (1024, 1024, 1024), (1024, 1024, 1024), (1000, 1001, 1003)),
-    "sort": Family(_keys, (1 << 22,)),
+    "sort": Family(_keys, (1 << 22,), odd=ODD_LENGTH),
 }

@@ -8,7 +8,12 @@ use nikola::{Boundary, cond, for_loop, generate, lit, while_loop};
 pub const PRODUCTS: Family = Family {
     make: product,
     large: [203, 41],
-    schedules: &["in tiles", "takes 6 row(s) at a time", "takes 1 row(s) at a time"],
+    schedules: &[
+        "in tiles",
+        "packs a panel",
+        "takes 6 row(s) at a time",
+        "takes 1 row(s) at a time",
+    ],
 };
 pub const OUTER_LANES: Family = Family {
     make: nest,

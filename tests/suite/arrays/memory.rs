@@ -146,3 +146,17 @@ fn an_update_by_a_chain_gives_what_a_call_does() {
     smooth.update(&mut grid).unwrap();
     assert!(grid == wanted);
 }
+
+#[test]
+fn a_product_of_long_thin_matrices_takes_little_more_than_a_copy() {
+    alone(|| {
+        let gram = cpu().with_threads(1).compile(|a: Matrix<f32>| a.transpose().matmul(a)).unwrap();
+        let (rows, mut product) = (1 << 21, Vec::new());
+        let a: Vec<_> = [1.0, 2.0].repeat(rows);
+        let bytes = bytes_allocated_by(|| {
+            gram.call((&a[..], [rows, 2])).map(|made| product = made.as_slice().to_vec())
+        });
+        assert_eq!(product, [1.0, 2.0, 2.0, 4.0].map(|each| each * rows as f32));
+        assert!(bytes < 2 * size_of_val(&a[..]), "{bytes}");
+    });
+}

@@ -115,7 +115,7 @@ fn product(
             .filter(|value| is_last(value) && by_turn.contains(value))
             .collect::<Vec<_>>()
     };
-    // A panel must not be much larger than what it is packed from.
+    // A panel must not be much longer than what it is packed from.
     let has_few_turns = function
         .as_constant(unchecked(function, function[inner].operands[0]))
         .is_some_and(|count| count.as_int() <= FEW_TURNS);
@@ -149,14 +149,10 @@ fn product(
     })
 }
 
+/// The loads that `value` always needs.
 fn loads_of<'f>(function: &'f Function, path: &[OpId], value: ValueId) -> Vec<&'f Op> {
-    let mut loads = Vec::new();
-    for op in needed(function, path, &[value]).into_iter().map(|id| &function[id]) {
-        let mut note = |op: &'f Op| loads.extend((op.kind == OpKind::Load).then_some(op));
-        note(op);
-        op.regions.iter().for_each(|&arm| function.walk(arm, &mut |_, op| note(op)));
-    }
-    loads
+    let ops = needed(function, path, &[value]).into_iter().map(|id| &function[id]);
+    ops.filter(|op| op.kind == OpKind::Load).collect()
 }
 
 /// A table must be no larger than an array that it is made from, and save some work.

@@ -33,7 +33,7 @@ const QUICK_GCC_FLAGS: &[&str] = &[
     "-fno-ipa-modref",
     "-fno-ipa-pure-const",
     "-fno-ipa-reference",
-    "--param=ggc-min-heapsize=500000",
+    "--param=ggc-min-heapsize=131072",
 ];
 
 const HOW_TO_GET_ONE: &str = "Install gcc or clang (`apt install build-essential`, `dnf install gcc`, or on macOS \

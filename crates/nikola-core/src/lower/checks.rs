@@ -1,7 +1,7 @@
 //! Checks and failures. The first failure ends its task, and the program returns.
 
 use super::Lowerer;
-use super::lanes::{Form, Lanes, affine_at};
+use super::lanes::{Form, Group, Lanes, affine_at};
 use crate::ir::{Check, Constant, Op, ScalarOp, ScalarType, SiteId};
 use crate::kernel::{Expr, Kind, Stmt, call};
 
@@ -48,6 +48,11 @@ impl Lowerer<'_> {
         };
         if self.group.lanes == 1 {
             return report(self);
+        }
+        if self.group.give_up.is_none()
+            && details.iter().chain([ok]).all(|value| value.as_uniform().is_some())
+        {
+            return self.in_group(Group::SCALAR, report);
         }
         let failing = self.negated(ok);
         let failing = if ok.as_uniform().is_some() { failing } else { self.active_where(&failing) };

@@ -78,10 +78,11 @@ impl Lowerer<'_> {
             write(this, schedule);
             this.nest = None;
         };
-        if nest.is_by_columns {
-            return outer_lanes(self);
-        }
-        let suits = self.suits_outer_lanes(op, &nest, schedule);
+        let suits = match nest.is_by_columns {
+            true => self.suits_panels(op, &nest, schedule),
+            false => Some(self.suits_outer_lanes(op, &nest, schedule)),
+        };
+        let Some(suits) = suits else { return outer_lanes(self) };
         match nest.rows_read.is_empty() {
             true => self.either(suits, outer_lanes, |this| this.as_second_choice(inner_lanes)),
             false => {

@@ -108,7 +108,11 @@ pub fn expand(mut function: Function, options: &Options) -> Result<Function> {
 /// Arranges the memory of a function for a machine with caches.
 pub fn arrange(mut function: Function, options: &Options) -> Result<Function> {
     if !options.unoptimised {
-        run_and_tidy(&mut function, &[FLATTEN, PACK])?;
+        run_and_tidy(&mut function, &[FLATTEN])?;
+        if PACK.apply(&mut function)? {
+            tidy(&mut function)?;
+            run_and_tidy(&mut function, &[HOIST])?;
+        }
     }
     Ok(function)
 }

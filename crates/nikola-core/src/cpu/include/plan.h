@@ -14,7 +14,7 @@ NK_INLINE i64 nk_count(const i64 *shape, i64 rank) {
   return room < 0x1p62 ? (i64)count : -1;
 }
 
-// A launch has at most NK_MAX_TASKS tasks. Waking a thread takes about as long as
+// A sweep has at most NK_MAX_TASKS tasks. Waking a thread takes about as long as
 // NK_PARALLEL_CYCLES, and claiming a task is lost in NK_TASK_CYCLES.
 #define NK_MAX_TASKS 256
 #define NK_PARALLEL_CYCLES 100000.0

@@ -1,5 +1,5 @@
-//! Walking a product tile by tile. A tile is a few vectors wide and many rows tall, so what a column
-//! needs is packed once and then read from the cache by every row.
+//! Walking a product or a transpose tile by tile. A tile is a few vectors wide and many rows tall, so
+//! what a column needs is packed or fetched once, and then read from the cache by every row.
 
 use super::lockstep::Copy;
 use crate::analysis::ops_fed_by;
@@ -43,7 +43,10 @@ impl Lowerer<'_> {
         let Tiles { height, across, down, count } = self.tiles(sweep);
         let (for_column, for_row) = ops_fed_by(function, body, &[*row]);
         let together = if self.shares_a_loop(&for_row, *row) { ROWS_IN_LOCKSTEP } else { 1 };
-        self.notes.line(&format!("packs each panel once, and takes {together} row(s) at a time"));
+        self.notes.line(&format!("goes down each tile, and takes {together} row(s) at a time"));
+        if for_column.iter().any(|&op| function.ty(function[op].result(0)).is_array()) {
+            self.notes.line("packs a panel for each tile");
+        }
         self.vector_lanes = sweep.schedule.lanes;
         let end = if sweep.tasks.is_some() { task.end.clone() } else { count.into() };
         self.for_range(&task.begin, end, |this, tile| {

@@ -16,7 +16,7 @@ use crate::kernel::{Expr, Var, call};
 use lockstep::Copy;
 use sinks::LaneSink;
 
-/// The most that a nest's own arrays may take. They should stay in the second cache.
+/// The most that one of a nest's own arrays may take. They should stay in the second cache.
 const MAX_BYTES: f64 = 1_048_576.0;
 /// How many turns of an inner sweep share one loop inside them.
 const TURNS_IN_LOCKSTEP: usize = 4;
@@ -24,6 +24,7 @@ const TURNS_IN_LOCKSTEP: usize = 4;
 const LEAVES: usize = 4;
 /// Up to this length, gathering the elements of rows costs less than a loop for each.
 const SHORT_ROW: usize = 24;
+const LONG_PANEL: usize = 1 << 20;
 
 impl Lowerer<'_> {
     /// Whether the nest `op` fills enough lanes, and as far as is known by now, its arrays are small
@@ -61,6 +62,24 @@ impl Lowerer<'_> {
             }
         });
         suits
+    }
+
+    /// Whether the panels of the product `op` are small, or fill enough lanes to be not much larger
+    /// than what they are packed from. `None` if it has none.
+    pub(super) fn suits_panels(&self, op: &Op, nest: &Nest, schedule: Schedule) -> Option<Expr> {
+        let function = self.function;
+        let panels = function[op.regions[0]]
+            .ops
+            .iter()
+            .map(|&id| &function[id])
+            .filter(|inner| function.ty(inner.result(0)).is_array());
+        let lengths =
+            panels.flat_map(Op::extents).filter(|&&length| nest.is_known(function, length));
+        let longest = lengths
+            .map(|&length| self.lanes(unchecked(function, length)).scalar())
+            .reduce(|a, b| a.max(b))?;
+        let columns = self.lanes(op.extents()[op.extents().len() - 1]).scalar();
+        Some(longest.le(LONG_PANEL).or(columns.ge(schedule.careful / 4)))
     }
 
     pub(super) fn sweep_in_lanes(&mut self, op: &Op) -> Vec<Binding> {

@@ -59,7 +59,7 @@ impl LaneSink {
                 if may_repeat || regroupable(code, operator).is_some() {
                     code.notes.line("reduces from left to right, which gives the same");
                     let narrow = |(field, seed): (usize, Lanes)| match may_repeat
-                        && can_be_narrow(code, op, layout.values.start + field, operands[field])
+                        && can_be_narrow(code, op, &layout, field)
                     {
                         true => code.convert(&seed, ScalarType::I32),
                         false => seed,
@@ -139,11 +139,23 @@ impl LaneSink {
 
 /// Whether a field that is only selected is the index of `op`, and so fits 32 bits: a nest gets the
 /// lanes only if those of its extents that are known do.
-fn can_be_narrow(code: &Lowerer, op: &Op, field: usize, seed: ValueId) -> bool {
+fn can_be_narrow(code: &Lowerer, op: &Op, layout: &SinkLayout, field: usize) -> bool {
     let (function, body) = (code.function, &code.function[op.regions[0]]);
     let is_checked =
         |nest: &Rc<Nest>| !nest.is_by_columns && nest.is_known(function, op.extents()[0]);
-    body.params[..] == [body.yields[field]]
+    let (seed, operator) =
+        (op.operands[layout.operands.start + field], &function[op.regions[layout.regions.start]]);
+    let own = [
+        operator.params[field],
+        operator.params[layout.values.len() + field],
+        operator.yields[field],
+    ];
+    let mut uses = 0;
+    operator.ops.iter().for_each(|&id| {
+        function.walk_uses(&function[id], &mut |used| uses += usize::from(own.contains(&used)))
+    });
+    uses == 2
+        && body.params[..] == [body.yields[layout.values.start + field]]
         && code.nest.as_ref().is_some_and(is_checked)
         && function.as_constant(seed).is_some_and(|seed| i32::try_from(seed.as_int()).is_ok())
 }

@@ -12,7 +12,7 @@ const MAX_FOR_SHORT_ROWS: usize = 40;
 pub struct Nest {
     /// The values that may differ from lane to lane.
     pub varying: Set<ValueId>,
-    /// Whether it makes an array that serves a whole column, and so is walked column by column.
+    /// Whether it is a product with panels or a transpose, and so is walked column by column.
     pub is_by_columns: bool,
     /// The extents of inner sweeps that would read long rows better with lanes of their own.
     pub rows_read: Vec<ValueId>,

@@ -12,6 +12,7 @@ use crate::lower::lanes::Lanes;
 use crate::lower::sweep::Sweep;
 use crate::lower::tasks::{MAX_TASKS, Task};
 use crate::lower::{Binding, Lowerer};
+use nikola_lang::library::array::identity;
 
 const LEAF: usize = 1 << BIN_BLOCK_LEVEL;
 
@@ -60,6 +61,23 @@ impl Bins {
 
     fn opened(&self) -> &(Lists, Expr) {
         self.open.as_ref().expect("a task is open")
+    }
+
+    /// Starts a leaf with an identity in each of a few bins, which changes no bit. Whether a bin is
+    /// new to the leaf would otherwise often be mispredicted. The full leaf before it has paid for the room.
+    fn list_every_bin(&self, code: &mut Lowerer, lists: &Lists) {
+        let (ty, operator) =
+            (self.target.arrays[0].ty(), code.function.plain_operator(self.operator));
+        let identity = operator
+            .and_then(|op| identity(op, ty))
+            .filter(|_| self.target.width.elements == 1.into());
+        let Some(identity) = identity else { return };
+        code.for_range(0, self.target.len * self.target.len.le(LEAF / 4), |code, bin| {
+            lists.find(code, bin.into());
+            self.target.width.across(code, &|code, column| {
+                lists.write(code, &[Lanes::constant(identity)], column)
+            });
+        });
     }
 
     /// Combines the entries `first..first + length` into the bins themselves, in order.
@@ -117,7 +135,10 @@ impl SinkCode for Bins {
             find: &|code, key, number| {
                 code.when(
                     call("unlikely", &[], [lists.leaves.lt(number >> BIN_BLOCK_LEVEL)]),
-                    |code| lists.end_leaf(code),
+                    |code| {
+                        lists.end_leaf(code);
+                        self.list_every_bin(code, lists);
+                    },
                 );
                 lists.find(code, key);
             },
