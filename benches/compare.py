@@ -9,8 +9,9 @@ import platform
 import statistics
 import sys
 import tempfile
+import time
 from collections.abc import Collection
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import measure
@@ -22,6 +23,15 @@ from workloads import WORKLOADS
 Rows = dict[str, Result]
 STREAMING = ("saxpy", "dot", "blur", "scan", "filter", "histogram", "softmax", "spmv")
 """The workloads that do little with each byte."""
+PAIRED_SECONDS = 2
+
+
+@dataclass
+class Extra:
+    """What is measured of nikola alone, on one workload."""
+
+    traffic_bytes: int
+    fast_gain: float
 
 
 def best_peer(rows: Rows) -> tuple[float, str] | None:
@@ -32,8 +42,8 @@ def best_peer(rows: Rows) -> tuple[float, str] | None:
 
 def ratio(rows: Rows, name: str) -> float | None:
     """Give the speed of `name` as a multiple of the best peer's."""
-    best, time = best_peer(rows), rows[name].min_ms if name in rows else None
-    return best[0] / time if best and time else None
+    best, least = best_peer(rows), rows[name].min_ms if name in rows else None
+    return best[0] / least if best and least else None
 
 
 def cell(value: float | None, width: int) -> str:
@@ -67,17 +77,30 @@ def print_ratios(results: dict[str, Rows]) -> None:
     print(f"{'geometric mean':<27}" + "".join(cell(mean, 13) for mean in means))
 
 
-def print_efficiency(results: dict[str, Rows], traffic: dict[str, int], copy_rate: float) -> None:
+def fast_gain(library: Library) -> float:
+    """Time `Exact` over `Fast` call by call, which noise upsets far less than it does bursts."""
+    exact, fast = library.runs["nikola"], library.runs["nikola-fast"]
+    ratios, deadline = [], time.perf_counter() + PAIRED_SECONDS
+    while time.perf_counter() < deadline:
+        first, second, third, fourth = map(measure.milliseconds, (exact, fast, fast, exact))
+        ratios.append((first + fourth) / (second + third))
+    return statistics.median(ratios)
+
+
+def print_efficiency(results: dict[str, Rows], extras: dict[str, Extra], copy_rate: float) -> None:
     """Print how well nikola uses the memory and the threads, and how soon it first answers."""
-    print("\nnikola's share of the copy rate, its gain over one thread, and first calls in ms")
-    heads = ("of copy", "threads", "nikola", "halide", "numba")
+    print(
+        "\nnikola's share of the copy rate, its gains by threads and by Fast, and first calls in ms"
+    )
+    heads = ("of copy", "threads", "Fast", "nikola", "halide", "numba")
     print(f"{'workload':<15}" + "".join(f"{head:>10}" for head in heads))
-    for workload, rows in results.items():
-        time, alone = rows["nikola"].min_ms, rows[ALONE].min_ms
-        share = traffic[workload] / time / 1e6 / copy_rate if time else None
+    for workload, extra in extras.items():
+        rows = results[workload]
+        least, alone = rows["nikola"].min_ms, rows[ALONE].min_ms
+        share = extra.traffic_bytes / least / 1e6 / copy_rate if least else None
         row = cell(share if workload in STREAMING else None, 10)
-        row += cell(alone / time if alone and time else None, 10)
-        for first in (rows[name].first_ms if name in rows else None for name in heads[2:]):
+        row += cell(alone / least if alone and least else None, 10) + cell(extra.fast_gain, 10)
+        for first in (rows[name].first_ms if name in rows else None for name in heads[3:]):
             row += f"{'-' if first is None else round(first):>10}"
         print(f"{workload:<15}{row}")
 
@@ -124,16 +147,17 @@ def compare(args: argparse.Namespace, library: Library) -> bool:
         print(f"host memory copy on {threads} thread(s): {rate:.1f} GB/s read + written")
     print(f"{'workload':<15}{'entry':<13}{'min ms':>10}{'median ms':>11}{'first ms':>10}   speed")
     results: dict[str, Rows] = {}
-    traffic: dict[str, int] = {}
+    extras: dict[str, Extra] = {}
     for name in names:
         results[name] = run.benchmark(WORKLOADS[name], peers, args.rounds)
         print_rows(name, results[name])
-        traffic[name] = 0 if results[name]["nikola"].error else library.traffic("nikola")
+        if not any(results[name][entry].error for entry in ENTRIES):
+            extras[name] = Extra(library.traffic("nikola"), fast_gain(library))
         for entry in ENTRIES:
             if args.listings and entry in results[name] and (listing := library.listing(entry)):
                 (args.listings / f"{name}.{entry}.c").write_text(listing)
     print_ratios(results)
-    print_efficiency(results, traffic, max(copy.values()))
+    print_efficiency(results, extras, max(copy.values()))
     sizes = {} if args.no_sizes else scaling.report(library, names, args.rounds)
 
     if args.json:
@@ -142,7 +166,7 @@ def compare(args: argparse.Namespace, library: Library) -> bool:
             "versions": run.versions(),
             "copy_gb_per_s_by_threads": copy,
             "results": {w: {p: asdict(r) for p, r in rows.items()} for w, rows in results.items()},
-            "traffic_bytes": traffic,
+            "extras": {name: asdict(extra) for name, extra in extras.items()},
             "sizes": {name: figures and asdict(figures) for name, figures in sizes.items()},
         }
         args.json.write_text(json.dumps(document, indent=2) + "\n")

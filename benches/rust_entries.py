@@ -58,6 +58,8 @@ class Library:
     def __init__(self, path: Path, scratch: Path) -> None:
         self._scratch = scratch
         self._storage: dict[str, Storage] = {}
+        self.runs: dict[str, Run] = {}
+        """The latest job of each entry."""
         self._rust = ctypes.CDLL(str(path))
         for name in ("workloads", "prepare", "run", "peak_bytes", "listing"):
             getattr(self._rust, f"bench_{name}").restype = c_char_p
@@ -99,6 +101,7 @@ class Library:
             storage.filled = [first if length.value == WHOLE else first[: length.value], *rest]
             return storage.filled
 
+        self.runs[entry] = run
         return run
 
 

@@ -74,9 +74,7 @@ def scale(library: Library, name: str, rounds: int) -> Scaling:
 
 def report(library: Library, names: Iterable[str], rounds: int) -> dict[str, Scaling | None]:
     """Measure and print each workload. One that gives a wrong result gets no figures."""
-    print(
-        "\nOther sizes (a cost is the time for each step of work, over that at the usual or even size)"
-    )
+    print("\nOther sizes (a cost is the time for each step of work, over that at a plain size)")
     heads = ("1/100: vs Rust", "10x: cost", "Rust's", "MiB at 1x", "at 10x", "odd: cost")
     print(f"{'workload':<15}" + "".join(f"{head:>15}" for head in heads))
     results: dict[str, Scaling | None] = {}

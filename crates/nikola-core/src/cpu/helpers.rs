@@ -8,7 +8,7 @@ use crate::ir::{Map, Set};
 use std::sync::LazyLock;
 
 /// In the order that they build on each other.
-pub const HEADERS: &[&str] = &[
+const HEADERS: &[&str] = &[
     include_str!("include/runtime.h"),
     include_str!("include/plan.h"),
     include_str!("include/scalar.h"),
@@ -17,8 +17,9 @@ pub const HEADERS: &[&str] = &[
     include_str!("include/vector.h"),
     include_str!("include/memory.h"),
     include_str!("include/pack.h"),
-    include_str!("include/sort.h"),
 ];
+/// It expands to more than all the others, so it is parsed only for a program that sorts.
+const SORT_HEADER: &str = include_str!("include/sort.h");
 
 /// A definition with the comments above it, or other text, which has no name and is always kept.
 struct Item {
@@ -115,22 +116,27 @@ impl Parser {
     }
 }
 
+fn items_of(headers: &[&str]) -> Vec<Item> {
+    let mut parser = Parser::default();
+    headers.iter().for_each(|header| parser.parse(header));
+    parser.items
+}
+
 /// The headers, less the definitions that `program` does not reach.
 pub fn for_program(program: &str) -> String {
-    static ITEMS: LazyLock<Vec<Item>> = LazyLock::new(|| {
-        let mut parser = Parser::default();
-        HEADERS.iter().for_each(|header| parser.parse(header));
-        parser.items
-    });
-    let fixed = ITEMS.iter().filter(|item| item.name.is_none());
-    let mut wanted: Set<&str> = fixed.flat_map(|item| names(&item.text)).collect();
-    wanted.extend(names(program));
+    static COMMON: LazyLock<Vec<Item>> = LazyLock::new(|| items_of(HEADERS));
+    static SORT: LazyLock<Vec<Item>> = LazyLock::new(|| items_of(&[SORT_HEADER]));
+    let mut wanted: Set<&str> = names(program).collect();
+    let sorts = wanted.iter().any(|name| name.contains("sort_"));
+    let items: Vec<_> = COMMON.iter().chain(if sorts { &SORT[..] } else { &[] }).collect();
+    let fixed = items.iter().filter(|item| item.name.is_none());
+    wanted.extend(fixed.flat_map(|item| names(&item.text)));
     let mut prefixes = Vec::new();
-    let mut is_kept: Vec<_> = ITEMS.iter().map(|item| item.name.is_none()).collect();
+    let mut is_kept: Vec<_> = items.iter().map(|item| item.name.is_none()).collect();
     // Only a macro can name what comes after it, so few rounds are needed.
     loop {
         let before = wanted.len();
-        for (item, is_kept) in ITEMS.iter().zip(&mut is_kept).rev() {
+        for (item, is_kept) in items.iter().zip(&mut is_kept).rev() {
             if let Some(name) = item.name.as_deref().filter(|_| !*is_kept)
                 && (wanted.contains(name) || prefixes.iter().any(|start| name.starts_with(start)))
             {
@@ -140,8 +146,24 @@ pub fn for_program(program: &str) -> String {
             }
         }
         if wanted.len() == before {
-            let kept = ITEMS.iter().zip(is_kept).filter(|&(_, is_kept)| is_kept);
+            let kept = items.iter().zip(is_kept).filter(|&(_, is_kept)| is_kept);
             return kept.map(|(item, _)| &*item.text).collect();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::for_program;
+
+    #[test]
+    fn a_program_gets_what_it_reaches_and_no_more() {
+        let text = for_program("x = nk_abs_vi16(y); // nk_sqrt_vf32");
+        for kept in ["vi16 nk_abs_vi16(", "vi16 nk_max_vi16(", "#define NK_BLEND_i16"] {
+            assert!(text.contains(kept), "{kept}");
+        }
+        for dropped in ["nk_abs_vi32", "nk_sqrt_vf32", "nk_sort_range", "NK_INT_VECTOR"] {
+            assert!(!text.contains(dropped), "{dropped}");
         }
     }
 }

@@ -12,7 +12,7 @@ mod sharing;
 mod source;
 
 pub use compiler::COMPILER_FLAGS;
-pub use helpers::HEADERS;
+
 pub use isa::Isa;
 
 use crate::backend::{Artifact, Backend, Executable, Math, Options};
