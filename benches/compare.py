@@ -9,13 +9,13 @@ import platform
 import statistics
 import sys
 import tempfile
-import time
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import measure
 import scaling
+from pairs import time_ratio
 from run import Result
 from rust_entries import ALONE, ENTRIES, Library
 from workloads import WORKLOADS
@@ -23,7 +23,6 @@ from workloads import WORKLOADS
 Rows = dict[str, Result]
 STREAMING = ("saxpy", "dot", "blur", "scan", "filter", "histogram", "softmax", "spmv")
 """The workloads that do little with each byte."""
-PAIRED_SECONDS = 2
 
 
 @dataclass
@@ -75,16 +74,6 @@ def print_ratios(results: dict[str, Rows]) -> None:
         ratios = [r for rows in results.values() if (r := ratio(rows, entry)) is not None]
         means.append(statistics.geometric_mean(ratios) if len(ratios) == len(results) else None)
     print(f"{'geometric mean':<27}" + "".join(cell(mean, 13) for mean in means))
-
-
-def fast_gain(library: Library) -> float:
-    """Time `Exact` over `Fast` call by call, which noise upsets far less than it does bursts."""
-    exact, fast = library.runs["nikola"], library.runs["nikola-fast"]
-    ratios, deadline = [], time.perf_counter() + PAIRED_SECONDS
-    while time.perf_counter() < deadline:
-        first, second, third, fourth = map(measure.milliseconds, (exact, fast, fast, exact))
-        ratios.append((first + fourth) / (second + third))
-    return statistics.median(ratios)
 
 
 def print_efficiency(results: dict[str, Rows], extras: dict[str, Extra], copy_rate: float) -> None:
@@ -152,7 +141,8 @@ def compare(args: argparse.Namespace, library: Library) -> bool:
         results[name] = run.benchmark(WORKLOADS[name], peers, args.rounds)
         print_rows(name, results[name])
         if not any(results[name][entry].error for entry in ENTRIES):
-            extras[name] = Extra(library.traffic("nikola"), fast_gain(library))
+            fast_gain = time_ratio(library.runs["nikola"], library.runs["nikola-fast"])
+            extras[name] = Extra(library.traffic("nikola"), fast_gain)
         for entry in ENTRIES:
             if args.listings and entry in results[name] and (listing := library.listing(entry)):
                 (args.listings / f"{name}.{entry}.c").write_text(listing)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 import measure
+from pairs import time_ratio
 from peer import Run
 from rust_entries import Library
 from sizes import FAMILIES, Shape
@@ -60,13 +61,15 @@ def scale(library: Library, name: str, rounds: int) -> Scaling:
     """Measure one workload."""
     family = FAMILIES[name]
     small = _costs(library, name, {"a": family.scaled(0.01)}, rounds)
-    odd = _costs(library, name, {"a": family.even, "b": family.odd}, rounds)
+    odd = _prepare(library, name, "a", family.odd)["nikola/a"]
+    even = _prepare(library, name, "b", family.even)["nikola/b"]
+    odd_cost = time_ratio(odd, even) * family.work(family.even) / family.work(family.odd)
     large = _costs(library, name, {"a": family.usual, "b": family.scaled(10)}, rounds)
     return Scaling(
         small_speed=small["rust-rayon/a"] / small["nikola/a"],
         large_cost=large["nikola/b"] / large["nikola/a"],
         rust_large_cost=large["rust-rayon/b"] / large["rust-rayon/a"],
-        odd_cost=odd["nikola/b"] / odd["nikola/a"],
+        odd_cost=odd_cost,
         usual_bytes=library.peak_bytes("nikola/a"),
         large_bytes=library.peak_bytes("nikola/b"),
     )

@@ -197,10 +197,11 @@ fn reads_ahead(code: &Lowerer, op: &Op, old: ValueId, result: ValueId) -> bool {
         other_uses -= usize::from(load.operands[0] == old && is_ahead(load.operands[1]));
     }
     let is_like = function.ty(old) == function.ty(result) && body.params.len() == 1;
-    is_like
-        && other_uses == 0
+    // What dies here may be a result that nothing reads.
+    op.results().eq([result])
         && old != result
+        && is_like
+        && other_uses == 0
         && code.array(old).lanes == code.group.lanes
-        && op.results().len() == 1
         && !code.gains_by_lockstep(op.regions[0])
 }
