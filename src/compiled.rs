@@ -5,7 +5,7 @@ use crate::{Input, Output, Profile, Result, Returns, Target, Ty};
 use nikola_core::backend::{Backend, Executable, Options};
 use nikola_core::ir::{Function, Sites};
 use nikola_core::profile::Stopwatch;
-use nikola_lang::host::{Arguments, Results};
+use nikola_lang::host::{Arguments, Home, Results};
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -21,6 +21,8 @@ pub struct Compiled<B, Sig> {
 }
 
 struct Loaded {
+    #[cfg_attr(not(feature = "cuda"), expect(dead_code))]
+    backend: Arc<dyn Backend>,
     executable: Box<dyn Executable>,
     source: String,
     explanation: String,
@@ -28,11 +30,12 @@ struct Loaded {
 }
 
 impl Loaded {
-    fn new(backend: &dyn Backend, function: Function, options: &Options) -> Result<Self> {
+    fn new(backend: &Arc<dyn Backend>, function: Function, options: &Options) -> Result<Self> {
         let artifact = backend.build(function, options)?;
         // SAFETY: this back end has just built the artifact.
         let executable = unsafe { backend.load(&artifact, options) }?;
         Ok(Self {
+            backend: backend.clone(),
             executable,
             source: artifact.source,
             explanation: artifact.explanation,
@@ -44,7 +47,7 @@ impl Loaded {
 impl<B: Target, Sig> Compiled<B, Sig> {
     /// `function` must have the signature `Sig`.
     pub(crate) fn new(
-        backend: &dyn Backend,
+        backend: &Arc<dyn Backend>,
         function: Function,
         options: &Options,
     ) -> Result<Self> {
@@ -57,9 +60,15 @@ impl<B: Target, Sig> Compiled<B, Sig> {
         self.program.explanation.clone()
     }
 
-    /// The generated code: C for [`Cpu`](crate::Cpu), and IR text for [`Interp`](crate::Interp).
+    /// The generated code: C for [`Cpu`](crate::Cpu), CUDA C++ for [`Cuda`](crate::Cuda), and IR
+    /// text for [`Interp`](crate::Interp).
     pub fn source(&self) -> &str {
         &self.program.source
+    }
+
+    #[cfg(feature = "cuda")]
+    pub(crate) fn backend(&self) -> &dyn Backend {
+        &*self.program.backend
     }
 
     fn run(
@@ -68,6 +77,9 @@ impl<B: Target, Sig> Compiled<B, Sig> {
         results: &mut Results,
         stopwatch: Option<&mut Stopwatch>,
     ) -> Result<()> {
+        let (home, offers) = (self.program.executable.home(), results.outcomes().iter());
+        let mut homes = arguments.homes.iter().copied().chain(offers.map(|outcome| outcome.home));
+        homes.try_for_each(|other| other.check_reached_from(home))?;
         // SAFETY: `Input` and `Output` lay values out as `Sig` does, and their borrows keep every
         // array alive, and keep the outputs apart from all else. `update` shares only what may be.
         unsafe { self.program.executable.run_timed(arguments.as_slice(), results, stopwatch) }
@@ -86,9 +98,10 @@ impl<B, Sig> fmt::Debug for Compiled<B, Sig> {
     }
 }
 
-fn fresh_results<O: Ty>() -> Results {
+fn fresh_results<O: Ty>(home: Home) -> Results {
     let mut results = Results::default();
     results.expect(O::VALUES);
+    results.keep_at(home, O::VALUES);
     results
 }
 
@@ -108,13 +121,13 @@ macro_rules! calls {
             /// Runs it, and gives its results on the host.
             #[track_caller]
             pub fn call(&self, $($a: impl Input<B, $A>),*) -> Result<O::Host> {
-                at_caller(|| O::host(&mut self.run_fresh($($a),*)?))
+                at_caller(|| O::host(&mut self.run_fresh(Home::HOST, $($a),*)?))
             }
 
             /// Runs it, and leaves its array results on the target.
             #[track_caller]
             pub fn call_resident(&self, $($a: impl Input<B, $A>),*) -> Result<O::Resident> {
-                at_caller(|| Ok(O::resident(&mut self.run_fresh($($a),*)?)))
+                at_caller(|| Ok(O::resident(&mut self.run_fresh(self.program.executable.home(), $($a),*)?)))
             }
 
             /// Runs it, writes its results to `out`, and gives their shapes. After an error, what
@@ -136,15 +149,15 @@ macro_rules! calls {
             #[track_caller]
             pub fn profile(&self, $($a: impl Input<B, $A>),*) -> Result<Profile> {
                 at_caller(|| {
-                    let (arguments, mut results) = (lend!($($a)*), fresh_results::<O>());
+                    let (arguments, mut results) = (lend!($($a)*), fresh_results::<O>(self.program.executable.home()));
                     let mut stopwatch = Stopwatch::start();
                     self.run(&arguments, &mut results, Some(&mut stopwatch))?;
                     Ok(stopwatch.stop(&self.program.sites))
                 })
             }
 
-            fn run_fresh(&self, $($a: impl Input<B, $A>),*) -> Result<Results> {
-                let mut results = fresh_results::<O>();
+            fn run_fresh(&self, home: Home, $($a: impl Input<B, $A>),*) -> Result<Results> {
+                let mut results = fresh_results::<O>(home);
                 self.run(&lend!($($a)*), &mut results, None)?;
                 Ok(results)
             }

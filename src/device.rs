@@ -16,7 +16,7 @@ use std::sync::Arc;
 /// [`Cpu::new`] and its like make one. Clones share their threads.
 #[derive(Clone)]
 pub struct Device<B> {
-    backend: Arc<dyn Backend>,
+    pub(crate) backend: Arc<dyn Backend>,
     options: Options,
     target: PhantomData<B>,
 }
@@ -62,13 +62,13 @@ impl<B: Target> Device<B> {
     #[track_caller]
     pub fn compile<Args, P: Program<B, Args>>(&self, program: P) -> Result<Compiled<B, P::Sig>> {
         let site = Location::caller().into();
-        at_caller(|| Compiled::new(&*self.backend, reify(&program.trace(site)?), &self.options))
+        at_caller(|| Compiled::new(&self.backend, reify(&program.trace(site)?), &self.options))
     }
 
     /// A resident array of zeros.
     #[track_caller]
     pub fn zeros<T: Elem, const R: usize>(&self, shape: [usize; R]) -> Result<Buffer<B, T, R>> {
-        at_caller(|| Buffer::zeros(shape))
+        at_caller(|| Buffer::zeros(self.backend.memory()?, shape))
     }
 
     /// A resident copy of `data`.
@@ -77,7 +77,7 @@ impl<B: Target> Device<B> {
         &self,
         data: impl Input<B, Array<T, R>>,
     ) -> Result<Buffer<B, T, R>> {
-        at_caller(|| Buffer::upload(data))
+        at_caller(|| Buffer::upload(self.backend.memory()?, data))
     }
 }
 

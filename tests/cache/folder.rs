@@ -114,7 +114,7 @@ fn the_entries_used_longest_ago_make_room_and_nothing_else_does() {
     in_sandbox(|sandbox| {
         sandbox.add("1");
         let limit = sandbox.entries()[0].metadata().unwrap().len() * 5 / 2;
-        let others = ["cache/notes.txt", "cache/programs/notes.txt", "cache/programs/mine.cpu"];
+        let others = ["cache/notes.txt", "cache/programs/notes.txt", "cache/programs/mine.code"];
         others.iter().for_each(|name| fs::write(sandbox.path(name), [7; 200_000]).unwrap());
 
         let add =

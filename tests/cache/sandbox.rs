@@ -82,7 +82,7 @@ impl Sandbox {
     }
 
     pub fn entries(&self) -> Vec<PathBuf> {
-        let is_entry = |path: &PathBuf| path.file_name().unwrap().len() == 64 + ".cpu".len();
+        let is_entry = |path: &PathBuf| path.file_name().unwrap().len() == 64 + ".code".len();
         listing(self.folder()).into_iter().filter(is_entry).collect()
     }
 

@@ -2,11 +2,12 @@
 
 use crate::ir::Function;
 use crate::profile::Stopwatch;
-use nikola_lang::host::{Argument, Results};
+use nikola_lang::host::{Argument, Home, Memory, Results};
 use nikola_lang::table::{Check, Data};
 use nikola_lang::trace::SiteId;
 use nikola_lang::{Error, ErrorKind, Result};
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 /// How much freedom the compiler has with floats.
@@ -104,6 +105,8 @@ pub struct Artifact {
     pub explanation: String,
     /// Machine code, in the target's own format.
     pub code: Vec<u8>,
+    /// What the back end runs on the host, where that is not in `code`.
+    pub plan: Option<Arc<dyn Any + Send + Sync>>,
     /// The meaning of each failure number in `code`.
     pub checks: Vec<(Check, SiteId)>,
     /// The constant arrays, which `code` takes after the function's own arguments.
@@ -112,13 +115,18 @@ pub struct Artifact {
     pub keeps_program_order: bool,
 }
 
-pub trait Backend: Send + Sync {
+pub trait Backend: Any + Send + Sync {
     /// Optimises and translates a verified function. It needs no device.
     fn build(&self, function: Function, options: &Options) -> Result<Artifact>;
 
     /// # Safety
     /// `artifact` came from this back end's `build`: loading it runs its code.
     unsafe fn load(&self, artifact: &Artifact, options: &Options) -> Result<Box<dyn Executable>>;
+
+    /// Where it keeps resident arrays, if that is not the host's memory.
+    fn memory(&self) -> Result<Option<&dyn Memory>> {
+        Ok(None)
+    }
 }
 
 pub trait Executable: Send + Sync {
@@ -139,6 +147,11 @@ pub trait Executable: Send + Sync {
         results: &mut Results,
         stopwatch: Option<&mut Stopwatch>,
     ) -> Result<()>;
+
+    /// The memory that it can reach beside the host's.
+    fn home(&self) -> Home {
+        Home::HOST
+    }
 
     /// Whether result `number` may be written over argument `number`, where they have one shape.
     fn can_overwrite(&self, _number: usize) -> bool {

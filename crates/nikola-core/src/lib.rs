@@ -8,12 +8,15 @@ pub mod analysis;
 #[doc(hidden)]
 pub mod backend;
 #[doc(hidden)]
+pub mod cache;
+#[doc(hidden)]
 pub mod cpu;
 #[doc(hidden)]
 pub mod interp;
 #[doc(hidden)]
 pub mod ir;
-mod kernel;
+#[doc(hidden)]
+pub mod kernel;
 mod lower;
 #[doc(hidden)]
 pub mod passes;

@@ -159,17 +159,24 @@ pub fn fed_within(
     fed
 }
 
+/// `seeds`, and the results of the operations of `path` that use what comes from them.
+pub fn fed_along(function: &Function, path: &[OpId], seeds: &[ValueId]) -> Set<ValueId> {
+    let mut fed: Set<ValueId> = seeds.iter().copied().collect();
+    for op in path.iter().map(|&id| &function[id]) {
+        let mut is_fed = false;
+        function.walk_uses(op, &mut |used| is_fed |= fed.contains(&used));
+        fed.extend(op.results().filter(|_| is_fed));
+    }
+    fed
+}
+
 /// The operations of `region` that use nothing which comes from `seeds`, and then the others.
 pub fn ops_fed_by(
     function: &Function,
     region: RegionId,
     seeds: &[ValueId],
 ) -> (Vec<OpId>, Vec<OpId>) {
-    let mut fed: Set<ValueId> = seeds.iter().copied().collect();
-    function[region].ops.iter().partition(|&&id| {
-        let mut is_fed = false;
-        function.walk_uses(&function[id], &mut |used| is_fed |= fed.contains(&used));
-        fed.extend(function[id].results().filter(|_| is_fed));
-        !is_fed
-    })
+    let ops = &function[region].ops;
+    let fed = fed_along(function, ops, seeds);
+    ops.iter().partition(|&&id| !function[id].results().any(|result| fed.contains(&result)))
 }

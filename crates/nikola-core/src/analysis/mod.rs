@@ -14,15 +14,15 @@ pub use bounds::{
     always_fits, as_before, implies_equal, index_is_proven, is_extent_of, is_in_window, unchecked,
 };
 pub use cost::{GUESSED_TURNS, LOAD_COST, op_cost, region_cost};
-pub use dependence::{Dependence, fed_within, ops_fed_by};
+pub use dependence::{Dependence, fed_along, fed_within, ops_fed_by};
 pub use in_place::can_overwrite_parameter;
 pub use interior::{Bound, Fact, Interior, Limit, Loop};
 pub use lifetimes::Lifetimes;
 pub use product::{Product, is_product, needed, products};
 pub use reach::reach;
 pub use shape::{
-    is_flat, is_flat_region, is_pointwise, is_straight, keeps_first_best, segment_of,
-    segment_offsets,
+    has_long_inner_sweep, is_flat, is_flat_region, is_pointwise, is_straight, keeps_first_best,
+    may_be_long, only_stores, segment_of, segment_offsets,
 };
 
 use crate::ir::{Function, Op, OpKind};

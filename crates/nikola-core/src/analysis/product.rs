@@ -2,7 +2,7 @@
 //! In `c[i, j] = Σ a[i, k] b[k, j]`, `j` is the *column*, `i` the *row* and `k` the *turn*. The
 //! column is a sweep's last index. The row is the index before that, or that of a loop inside.
 
-use super::{as_before, is_straight, unchecked};
+use super::{as_before, fed_along, is_straight, unchecked};
 use crate::ir::{Function, Op, OpId, OpKind, ScalarOp, Set, Sink, ValueId};
 
 /// More panels than this would not stay in the cache together.
@@ -52,17 +52,6 @@ pub fn products(function: &Function, sweep: &Op) -> Vec<Product> {
     found
 }
 
-/// `seeds`, and the results of the operations of `path` that use what comes from them.
-fn fed(function: &Function, path: &[OpId], seeds: &[ValueId]) -> Set<ValueId> {
-    let mut fed: Set<ValueId> = seeds.iter().copied().collect();
-    for op in path.iter().map(|&id| &function[id]) {
-        let mut is_fed = false;
-        function.walk_uses(op, &mut |used| is_fed |= fed.contains(&used));
-        fed.extend(op.results().filter(|_| is_fed));
-    }
-    fed
-}
-
 /// The operations of `path` that `values` need, in order.
 pub fn needed(function: &Function, path: &[OpId], values: &[ValueId]) -> Vec<OpId> {
     let mut wanted: Set<ValueId> = values.iter().copied().collect();
@@ -100,7 +89,7 @@ fn product(
     }
     indices.push(turns.params[0]);
     let path = [outer, middle.map_or(&[], |(_, before)| before), &turns.ops].concat();
-    let by_turn = fed(function, &path, &turns.params[..1]);
+    let by_turn = fed_along(function, &path, &turns.params[..1]);
 
     // The last values that ignore `varying`, before the work that does not.
     let frontier = |varying: &Set<ValueId>| {
@@ -119,8 +108,8 @@ fn product(
     let has_few_turns = function
         .as_constant(unchecked(function, function[inner].operands[0]))
         .is_some_and(|count| count.as_int() <= FEW_TURNS);
-    let by_column = fed(function, &path, &[&[column], &state[..]].concat());
-    let mut panels = frontier(&fed(function, &path, &[row_values, state].concat()));
+    let by_column = fed_along(function, &path, &[&[column], &state[..]].concat());
+    let mut panels = frontier(&fed_along(function, &path, &[row_values, state].concat()));
     panels.retain(|&value| {
         by_column.contains(&value)
             && loads_of(function, &turns.ops, value).iter().any(|load| {
@@ -132,7 +121,7 @@ fn product(
     });
     (1..=MAX_PANELS).contains(&panels.len()).then_some(())?;
 
-    let feeds: Vec<_> = indices.iter().map(|&index| fed(function, &path, &[index])).collect();
+    let feeds: Vec<_> = indices.iter().map(|&index| fed_along(function, &path, &[index])).collect();
     let table = |value: ValueId| {
         let own = indices.iter().zip(&feeds).filter(|(_, fed)| fed.contains(&value));
         let own: Vec<_> = own.map(|(&index, _)| index).collect();

@@ -16,6 +16,31 @@ pub fn is_flat(function: &Function, sweep: &Op) -> bool {
     sweep.regions.iter().all(|&region| is_flat_region(function, region))
 }
 
+pub fn only_stores(sweep: &Op) -> bool {
+    sweep.sinks().all(|layout| layout.sink.stores())
+}
+
+/// Whether `op` is a sweep or a sort that may have enough elements for threads to share.
+pub fn may_be_long(function: &Function, op: &Op) -> bool {
+    const SHORT: i128 = 8;
+    let known = |&extent: &ValueId| function.as_constant(unchecked(function, extent));
+    let count = op
+        .extents()
+        .iter()
+        .try_fold(1i128, |count, extent| count.checked_mul(known(extent)?.as_int()));
+    matches!(op.kind, OpKind::Sort { .. })
+        || op.is_sweep() && count.is_none_or(|count| count > SHORT)
+}
+
+pub fn has_long_inner_sweep(function: &Function, op: &Op) -> bool {
+    let bodies = if op.is_sweep() { &op.regions[..1] } else { &op.regions[..] };
+    let mut found = false;
+    for &body in bodies {
+        function.walk(body, &mut |_, inner| found |= may_be_long(function, inner));
+    }
+    found
+}
+
 /// Whether `region` is flat, and has no loop.
 pub fn is_straight(function: &Function, region: RegionId) -> bool {
     let mut straight = is_flat_region(function, region);

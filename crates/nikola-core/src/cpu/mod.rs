@@ -1,7 +1,6 @@
 //! The CPU back end: C with explicit vectors, built by the system's compiler, kept in a disk cache,
 //! loaded into this process, and run on rayon's threads.
 
-mod cache;
 mod compiler;
 mod helpers;
 mod isa;
@@ -16,16 +15,19 @@ pub use compiler::COMPILER_FLAGS;
 pub use isa::Isa;
 
 use crate::backend::{Artifact, Backend, Executable, Math, Options};
+use crate::cache::{self, Cache};
 use crate::ir::Function;
 use crate::kernel::{outline, print};
 use crate::lower::lower;
 use crate::passes;
-use cache::Cache;
 use compiler::Compiler;
 use nikola_lang::{Error, ErrorKind, Result};
 use source::Source;
 use std::ffi::OsString;
 use std::sync::Arc;
+
+/// The scalar operations in C, which every dialect shares.
+pub const SCALAR_HEADER: &str = include_str!("include/scalar.h");
 
 pub struct CpuBackend {
     isa: Isa,
@@ -69,6 +71,7 @@ fn translate(mut function: Function, isa: Isa, options: &Options) -> Result<(Art
         source: source.whole(),
         explanation,
         code: Vec::new(),
+        plan: None,
         checks: lowered.checks,
         constants: lowered.constants,
         keeps_program_order: lowered.keeps_program_order,
@@ -80,19 +83,16 @@ impl Backend for CpuBackend {
     fn build(&self, function: Function, options: &Options) -> Result<Artifact> {
         let compiler = Compiler::find(&self.compiler)?;
         let (mut artifact, source) = translate(function, self.isa, options)?;
-        let (cache, key) =
-            (Cache::open(), cache::key(&artifact.source, options, &compiler, self.isa));
-        artifact.code = match cache.as_ref().and_then(|cache| cache.get(&key)) {
-            Some(code) => code,
-            None => {
+        let settings = format!("{:?} {:?}", options.math, self.isa);
+        let toolchain = [&[&*settings][..], &compiler.identity(), COMPILER_FLAGS, self.isa.flags()];
+        artifact.code =
+            cache::get_or_build(&cache::key(&artifact.source, &toolchain.concat()), || {
                 let code = compiler.build(&source, self.isa)?;
                 // A compiler can report success and still leave a broken file, as on a full disk.
                 // SAFETY: this is the code that was just built.
                 unsafe { library::Library::load(&code) }?;
-                cache.inspect(|cache| cache.put(&key, &code));
-                code
-            }
-        };
+                Ok(code)
+            })?;
         Ok(artifact)
     }
 

@@ -36,6 +36,7 @@ impl Backend for Interpreter {
             source,
             explanation,
             code: Vec::new(),
+            plan: None,
             checks: Vec::new(),
             constants: Vec::new(),
             keeps_program_order: true,

@@ -13,6 +13,10 @@ pub enum Kind {
     Pointer(ScalarType),
     /// A counted reference to an allocation, or null for memory that belongs to someone else.
     Owner,
+    /// In CUDA, whatever type its value has.
+    Inferred,
+    /// In CUDA, a closure's parameter that stands for its argument.
+    Reference,
 }
 
 impl Kind {
@@ -23,7 +27,7 @@ impl Kind {
     pub fn scalar(self) -> ScalarType {
         match self {
             Self::Scalar(ty) | Self::Vector(ty) | Self::Pointer(ty) => ty,
-            Self::Owner => unreachable!("an owner has no elements"),
+            Self::Owner | Self::Inferred | Self::Reference => unreachable!("it has no elements"),
         }
     }
 }
@@ -49,6 +53,8 @@ pub enum Expr {
     Apply(ScalarOp, Kind, Vec<Expr>),
     /// A function of the dialect's header, by its name and the kinds that end that name.
     Call(&'static str, Vec<Kind>, Vec<Expr>),
+    /// In CUDA, a template of the header: its name, its types and sizes, and its arguments.
+    Instance(&'static str, Box<(Vec<Kind>, Vec<usize>)>, Vec<Expr>),
     /// Converts a scalar or a pointer as C does, and reinterprets a vector.
     Cast(Kind, Box<Expr>),
     /// An element through a pointer, or a lane of a vector.
@@ -63,6 +69,19 @@ pub fn call(name: &'static str, kinds: &[Kind], arguments: impl IntoIterator<Ite
     Expr::Call(name, kinds.to_vec(), arguments.into_iter().collect())
 }
 
+pub fn instance(
+    name: &'static str,
+    kinds: &[Kind],
+    sizes: &[usize],
+    arguments: impl IntoIterator<Item = Expr>,
+) -> Expr {
+    Expr::Instance(
+        name,
+        Box::new((kinds.to_vec(), sizes.to_vec())),
+        arguments.into_iter().collect(),
+    )
+}
+
 impl Expr {
     pub fn reads(&self, visit: &mut impl FnMut(Var)) {
         let operands = match self {
@@ -70,7 +89,10 @@ impl Expr {
             Self::Constant(_) | Self::Null | Self::Worker => return,
             Self::Not(operand) | Self::Cast(_, operand) => std::slice::from_ref(&**operand),
             Self::Infix(_, pair) | Self::Index(pair) | Self::Shuffle(_, pair, _) => &pair[..],
-            Self::Apply(_, _, list) | Self::Call(_, _, list) | Self::List(_, list) => list,
+            Self::Apply(_, _, list)
+            | Self::Call(_, _, list)
+            | Self::Instance(_, _, list)
+            | Self::List(_, list) => list,
         };
         operands.iter().for_each(|operand| operand.reads(visit));
     }
@@ -79,7 +101,7 @@ impl Expr {
         match kind {
             Kind::Scalar(ty) => Constant::from_int(ty, 0).into(),
             Kind::Vector(ty) => Self::List(kind, vec![Self::zero(Kind::Scalar(ty))]),
-            Kind::Pointer(_) | Kind::Owner => Self::Null,
+            _ => Self::Null,
         }
     }
 

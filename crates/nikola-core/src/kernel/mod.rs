@@ -9,11 +9,13 @@ mod outline;
 mod print;
 mod prune;
 mod spill;
+mod writer;
 
-pub use expr::{Expr, Kind, Var, call};
+pub use expr::{Expr, Kind, Var, call, instance};
 pub use outline::{Routine, outline};
-pub use print::{Piece, print};
+pub use print::{Piece, print, print_block};
 pub use prune::prune;
+pub use writer::{Code, Writer};
 
 nikola_lang::table_id!(LoopId);
 
@@ -53,6 +55,15 @@ pub enum Stmt {
         tasks: Var,
         body: Block,
     },
+    /// In CUDA, a function that sees the variables around it. `Try` returns true from it.
+    Closure {
+        name: Var,
+        params: Vec<Var>,
+        body: Block,
+        is_inlined: bool,
+    },
+    /// In CUDA, whether the next loop must be unrolled, or must not.
+    Unroll(bool),
     /// Runs an outlined routine: once, or as a launch of `tasks`.
     Call {
         routine: usize,
@@ -69,6 +80,7 @@ impl Stmt {
             Self::For { body, .. }
             | Self::Loop(_, body)
             | Self::Scope(body)
+            | Self::Closure { body, .. }
             | Self::Launch { body, .. } => [Some(body), None],
             _ => [None, None],
         };
@@ -81,6 +93,7 @@ impl Stmt {
             Self::For { body, .. }
             | Self::Loop(_, body)
             | Self::Scope(body)
+            | Self::Closure { body, .. }
             | Self::Launch { body, .. } => [Some(body), None],
             _ => [None, None],
         };
@@ -97,6 +110,7 @@ impl Stmt {
     pub fn reads(&self, visit: &mut impl FnMut(Var)) {
         match self {
             Self::Comment(_) | Self::Local(..) | Self::Loop(..) | Self::Scope(_) => {}
+            Self::Closure { .. } | Self::Unroll(_) => {}
             Self::Declare(_, value)
             | Self::Assign(_, value)
             | Self::Do(value)
@@ -127,7 +141,9 @@ impl Stmt {
     /// The variable that it brings into being.
     pub fn declares(&self) -> Option<Var> {
         match *self {
-            Self::Declare(var, _) | Self::Local(var, _) => Some(var),
+            Self::Declare(var, _) | Self::Local(var, _) | Self::Closure { name: var, .. } => {
+                Some(var)
+            }
             Self::For { index, .. } | Self::Launch { task: index, .. } => Some(index),
             _ => None,
         }

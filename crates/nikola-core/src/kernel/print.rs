@@ -14,13 +14,7 @@ pub struct Piece {
 
 /// `routines`, and then the entry point with the body `main`.
 pub fn print(routines: &[Routine], main: &Block) -> Vec<Piece> {
-    let mut printer = Printer {
-        routines,
-        text: String::new(),
-        depth: 0,
-        loops: Vec::new(),
-        labels: Set::default(),
-    };
+    let mut printer = Printer { routines, ..Printer::default() };
     let mut pieces: Vec<_> = routines.iter().map(|routine| printer.routine(routine)).collect();
     let signature =
         String::from("NK_ENTRY int nk_main(nk_worker *w, const nk_argument *arguments)");
@@ -31,6 +25,13 @@ pub fn print(routines: &[Routine], main: &Block) -> Vec<Piece> {
     printer.close("");
     pieces.push(Piece { frame: "\n".into(), signature, definition: printer.text });
     pieces
+}
+
+/// `block` alone, indented `depth` times.
+pub fn print_block(block: &[Stmt], depth: usize) -> String {
+    let mut printer = Printer { depth, ..Printer::default() };
+    printer.block(block);
+    printer.text
 }
 
 /// `text` as it may stand in a `//` comment: one line of printable ASCII that no backslash or
@@ -45,6 +46,7 @@ fn comment_text(text: &str) -> String {
     text.chars().map(plain).collect()
 }
 
+#[derive(Default)]
 struct Printer<'r> {
     routines: &'r [Routine],
     text: String,
@@ -157,6 +159,15 @@ impl Printer<'_> {
             Stmt::Call { routine, inputs, outputs, tasks } => {
                 self.call(&self.routines[*routine].name, inputs, outputs, *tasks)
             }
+            Stmt::Closure { name, params, body, is_inlined } => {
+                let params: Vec<_> = params.iter().map(|&var| Declared(var).to_string()).collect();
+                let linkage = if *is_inlined { "NK_INLINED" } else { "NK_CALLED" };
+                self.open(format_args!("auto {name} = [&]({}) {linkage}", params.join(", ")));
+                self.block(body);
+                self.line("return 0;");
+                self.close(";");
+            }
+            Stmt::Unroll(wanted) => self.line(if *wanted { "NK_UNROLL" } else { "NK_NO_UNROLL" }),
             Stmt::Launch { .. } => unreachable!("launches are outlined before printing"),
         }
     }
@@ -192,6 +203,8 @@ impl Display for Kind {
             Self::Vector(ty) => write!(f, "v{}", Self::Scalar(*ty)),
             Self::Pointer(ty) => write!(f, "{} *", Self::Scalar(*ty)),
             Self::Owner => f.write_str("nk_owner *"),
+            Self::Inferred => f.write_str("auto"),
+            Self::Reference => f.write_str("auto &"),
         }
     }
 }
@@ -206,7 +219,11 @@ struct Declared(Var);
 
 impl Display for Declared {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let gap = if matches!(self.0.kind, Kind::Pointer(_) | Kind::Owner) { "" } else { " " };
+        let gap = if matches!(self.0.kind, Kind::Pointer(_) | Kind::Owner | Kind::Reference) {
+            ""
+        } else {
+            " "
+        };
         write!(f, "{}{gap}{}", self.0.kind, self.0)
     }
 }
@@ -293,6 +310,13 @@ impl Display for Expr {
             Self::Call(name, kinds, operands) => {
                 write!(f, "nk_{name}")?;
                 kinds.iter().try_for_each(|kind| write!(f, "_{kind}"))?;
+                arguments(f, operands)
+            }
+            Self::Instance(name, parameters, operands) => {
+                let (kinds, sizes) = &**parameters;
+                let parameters =
+                    kinds.iter().map(Kind::to_string).chain(sizes.iter().map(usize::to_string));
+                write!(f, "nk_{name}<{}>", parameters.collect::<Vec<_>>().join(", "))?;
                 arguments(f, operands)
             }
             Self::Cast(kind, operand) => write!(f, "({kind}){}", Operand(operand)),

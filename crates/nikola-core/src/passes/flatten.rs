@@ -1,20 +1,37 @@
-//! Joins a sweep whose body only makes a row with the sweep that makes it, where the two together
-//! are a product. `rows().map(|row| generate(n, …))` is then tiled as `matmul` is.
+//! Joins a sweep whose body only makes a row with the sweep that makes it.
 
 use crate::analysis::{is_product, needed, ops_fed_by};
 use crate::ir::{Check, Copier, Function, Op, OpId, OpKind, Rewrite, ScalarOp, Set, Sink, ValueId};
 
-pub fn flatten(function: &Function) -> Option<Function> {
+fn nests(function: &Function) -> Set<OpId> {
     let mut nests = Set::default();
     function
         .walk(Function::BODY, &mut |id, op| nests.extend(inner_sweep(function, op).map(|_| id)));
+    nests
+}
+
+fn join(function: &Function, nests: Set<OpId>) -> Option<Function> {
+    (!nests.is_empty())
+        .then(|| Flattener { copier: Copier::new(function), nests, products: Set::default() }.run())
+}
+
+/// Joins every such nest, which leaves more for threads to share.
+pub fn flatten_all(function: &Function) -> Option<Function> {
+    join(function, nests(function))
+}
+
+/// Joins the nests that are products. `rows().map(|row| generate(n, …))` is then tiled as `matmul` is.
+pub fn flatten_products(function: &Function) -> Option<Function> {
+    let has_loop = |&id: &OpId| {
+        let inner = inner_sweep(function, &function[id]).expect("it is a nest");
+        function[inner.regions[0]].ops.iter().any(|&op| !function[op].extents().is_empty())
+    };
+    let nests: Set<_> = nests(function).into_iter().filter(has_loop).collect();
     (!nests.is_empty()).then_some(())?;
     // Whether a nest is a product shows only once it is joined.
     let mut trial = Flattener { copier: Copier::new(function), nests, products: Set::default() };
     trial.region(Function::BODY, &[]);
-    let Flattener { products: nests, .. } = trial;
-    (!nests.is_empty())
-        .then(|| Flattener { copier: Copier::new(function), nests, products: Set::default() }.run())
+    join(function, trial.products)
 }
 
 /// The sweep that ends the body of `outer`, if it stores the rows of `outer` and all before it is
@@ -37,7 +54,6 @@ fn inner_sweep<'f>(function: &'f Function, outer: &Op) -> Option<&'f Op> {
         && inner.sinks().all(|layout| layout.sink == Sink::Store)
         && outer.sinks().all(|layout| layout.sink == Sink::Rows { rank: 1 })
         && before.iter().all(is_light)
-        && function[inner.regions[0]].ops.iter().any(|&op| !function[op].extents().is_empty())
         && has_one_length())
     .then_some(inner)
 }

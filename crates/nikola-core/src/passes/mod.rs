@@ -13,6 +13,7 @@ mod merge;
 mod pack;
 mod quiet;
 mod simplify;
+mod split;
 
 use crate::backend::{Math, Options};
 use crate::ir::{Function, verify};
@@ -45,8 +46,11 @@ passes! {
     DELAY "delay" delay::delay_updates;
     CONTRACT "contract" contract::contract;
     EXPAND "expand" expand::expand;
-    FLATTEN "flatten" flatten::flatten;
-    PACK "pack" pack::pack;
+    FLATTEN "flatten" flatten::flatten_products;
+    JOIN "join" flatten::flatten_all;
+    SPLIT "split" split::split_nests;
+    PACK "pack" |function| pack::pack(function, |_| true);
+    PACK_NESTS "pack_nests" |function| pack::pack(function, |product| product.middle.is_some());
     QUIET "quiet" quiet::remove_prints;
 }
 
@@ -114,5 +118,18 @@ pub fn arrange(mut function: Function, options: &Options) -> Result<Function> {
             run_and_tidy(&mut function, &[HOIST])?;
         }
     }
+    Ok(function)
+}
+
+/// Arranges the sweeps of a function for a machine with many threads, which share inner loops.
+pub fn arrange_for_teams(mut function: Function, options: &Options) -> Result<Function> {
+    if !options.unoptimised {
+        run_and_tidy(&mut function, &[JOIN])?;
+        if PACK_NESTS.apply(&mut function)? {
+            tidy(&mut function)?;
+            run_and_tidy(&mut function, &[HOIST])?;
+        }
+    }
+    SPLIT.apply(&mut function)?;
     Ok(function)
 }

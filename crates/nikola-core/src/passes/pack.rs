@@ -7,11 +7,11 @@ use crate::ir::{
 };
 use std::rc::Rc;
 
-pub fn pack(function: &Function) -> Option<Function> {
+pub fn pack(function: &Function, is_wanted: fn(&Product) -> bool) -> Option<Function> {
     let (mut sweeps, mut loops) = (Map::default(), Map::<OpId, Vec<Rc<Product>>>::default());
     function.walk(Function::BODY, &mut |id, op| {
         let found = if op.is_sweep() { products(function, op) } else { Vec::new() };
-        let found: Vec<_> = found.into_iter().map(Rc::new).collect();
+        let found: Vec<_> = found.into_iter().filter(is_wanted).map(Rc::new).collect();
         // The rows of one product may be the columns of another, and are then packed only once.
         if !found.is_empty() && !loops.contains_key(&id) {
             for product in &found {

@@ -124,10 +124,10 @@ pub unsafe fn write_word(data: *mut u8, ty: ScalarType, index: usize, word: u64)
 }
 
 /// One column of `len` for each field of `T`.
-pub(super) fn columns_for<T: Ty>(
+pub(super) fn columns_for<T: Ty, C>(
     len: usize,
-    allocate: fn(ScalarType, usize) -> Result<Column>,
-) -> Result<Vec<Column>> {
+    mut allocate: impl FnMut(ScalarType, usize) -> Result<C>,
+) -> Result<Vec<C>> {
     let mut types = Vec::new();
     T::append_types(0, &mut types);
     types.iter().map(|ty| allocate(ty.scalar, len)).collect()
@@ -138,7 +138,7 @@ pub(super) fn split<'a, T: Elem>(
     elements: impl ExactSizeIterator<Item = &'a T>,
 ) -> Result<Vec<Column>> {
     let len = elements.len();
-    let columns = columns_for::<T>(len, Column::uninit)?;
+    let columns = columns_for::<T, _>(len, Column::uninit)?;
     for (index, element) in (0..len).zip(elements) {
         let mut field = 0;
         element.split(&mut |ty, word| {

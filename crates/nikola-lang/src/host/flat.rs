@@ -1,6 +1,6 @@
 //! The arguments and results of one call, as a back end sees them.
 
-use super::Column;
+use super::{Column, Home, Remote};
 use crate::table::{Check, Data, MAX_RANK, ScalarType, element_count};
 use crate::{Elem, Error, ErrorKind, Result};
 use std::marker::PhantomData;
@@ -29,7 +29,7 @@ pub(super) fn check_len(shape: &[usize], len: usize) -> Result<()> {
     Err(Error::new(ErrorKind::Shape, message))
 }
 
-/// A scalar's bits, or a column and its shape. Generated C reads this layout.
+/// A scalar's bits, or a column with its home and its shape. Generated C reads this layout.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Argument {
@@ -39,6 +39,11 @@ pub struct Argument {
 }
 
 impl Argument {
+    /// Where a column is.
+    pub fn home(&self) -> Home {
+        Home(self.bits)
+    }
+
     /// A constant array, for as long as that lives.
     pub fn of_data(data: &Data) -> Self {
         let mut shape = Shape::default();
@@ -52,6 +57,8 @@ impl Argument {
 pub struct Arguments<'a> {
     flat: Vec<Argument>,
     copies: Vec<Column>,
+    /// The homes of the columns that are not on the host.
+    pub homes: Vec<Home>,
     borrowed: PhantomData<&'a ()>,
 }
 
@@ -85,17 +92,28 @@ impl<'a> Arguments<'a> {
         Ok(())
     }
 
+    pub(super) fn push_remote(&mut self, column: &dyn Remote, shape: &[usize]) -> Result<()> {
+        let (home, data) = (column.home(), std::ptr::without_provenance(column.address() as usize));
+        self.homes.push(home);
+        self.flat.push(Argument { bits: home.0, data, shape: flat_shape(shape)?.0 });
+        Ok(())
+    }
+
     pub(super) fn push_column(&mut self, data: *const u8, shape: &[usize]) -> Result<()> {
         self.flat.push(Argument { bits: 0, data, shape: flat_shape(shape)?.0 });
         Ok(())
     }
 }
 
+/// Where the caller would have a result, and the number of scalars that fit there.
+pub type Offer = Option<(*mut u8, usize)>;
+
 /// One flat result: the storage that the caller offers for it, and then what the program gave.
 #[derive(Debug, Default)]
 pub struct Outcome {
-    /// Where the caller would have it, and the number of scalars that fit there.
-    offer: Option<(*mut u8, usize)>,
+    pub offer: Offer,
+    /// Where the offer is, and where the result is to stay.
+    pub home: Home,
     /// The shape that the caller's storage has. One of rank 1 may be longer than the result.
     fixed_shape: Option<Shape>,
     /// Whether even storage of rank 1 must have just the result's length.
@@ -104,6 +122,8 @@ pub struct Outcome {
     pub shape: Shape,
     /// The elements, unless they went where the caller offered.
     pub column: Option<Column>,
+    /// The same, for a result that stays on a device.
+    pub remote: Option<Box<dyn Remote>>,
 }
 
 /// The flat results of a call. The caller lists them, a back end fills them, the caller takes them.
@@ -122,12 +142,17 @@ impl Results {
     /// Lists a column. `offer` must stay valid and unused until the results are taken.
     pub(super) fn expect_column(
         &mut self,
-        offer: Option<(*mut u8, usize)>,
+        offer: Offer,
         fixed_shape: Option<&[usize]>,
     ) -> Result<()> {
         let fixed_shape = fixed_shape.map(flat_shape).transpose()?.map(|(shape, _)| shape);
         self.outcomes.push(Outcome { offer, fixed_shape, ..Outcome::default() });
         Ok(())
+    }
+
+    /// Has the last `count` results that were listed stay at `home`.
+    pub fn keep_at(&mut self, home: Home, count: usize) {
+        self.outcomes.iter_mut().rev().take(count).for_each(|outcome| outcome.home = home);
     }
 
     /// Readies the listed storage for an `update`, which also reads it: a result goes straight
@@ -147,8 +172,12 @@ impl Results {
         self.outcomes[result].bits = bits;
     }
 
-    /// Storage for an array result, all of which the back end must write before it succeeds.
-    pub fn place(&mut self, result: usize, ty: ScalarType, shape: &[i64]) -> Result<*mut u8> {
+    pub fn set_remote(&mut self, result: usize, column: Box<dyn Remote>) {
+        self.outcomes[result].remote = Some(column);
+    }
+
+    /// Sets the shape of an array result, unless its storage has another, and gives its length.
+    pub fn set_shape(&mut self, result: usize, shape: &[i64]) -> Result<usize> {
         let outcome = &mut self.outcomes[result];
         let count = element_count(shape).ok_or_else(|| Check::Size.error(shape))?;
         if let Some(fixed) = &outcome.fixed_shape {
@@ -160,6 +189,13 @@ impl Results {
             }
         }
         outcome.shape[..shape.len()].copy_from_slice(shape);
+        Ok(count)
+    }
+
+    /// Storage for an array result, all of which the back end must write before it succeeds.
+    pub fn place(&mut self, result: usize, ty: ScalarType, shape: &[i64]) -> Result<*mut u8> {
+        let count = self.set_shape(result, shape)?;
+        let outcome = &mut self.outcomes[result];
         match outcome.offer {
             Some((data, room)) if count <= room => Ok(data),
             _ => Ok(outcome.column.insert(Column::uninit(ty, count)?).as_ptr()),

@@ -7,13 +7,15 @@ mod input;
 #[cfg(feature = "ndarray_0_17")]
 mod ndarray;
 mod output;
+mod remote;
 mod returns;
 mod tensor;
 
 pub use buffer::Buffer;
 pub use column::{Column, advise_huge_pages, read_word, write_word};
-pub use flat::{Argument, Arguments, Outcome, Results, Shape};
+pub use flat::{Argument, Arguments, Offer, Outcome, Results, Shape};
 pub use input::Input;
 pub use output::Output;
+pub use remote::{Home, Memory, Remote};
 pub use returns::Returns;
 pub use tensor::Tensor;

@@ -127,9 +127,7 @@ impl<B, T: Elem> Output<B, Array<T, 1>> for &mut Vec<T> {
 #[diagnostic::do_not_recommend]
 impl<B, T: Elem, const R: usize> Output<B, Array<T, R>> for &mut Buffer<B, T, R> {
     fn offer(&mut self, results: &mut Results) -> Result<()> {
-        self.columns.iter().try_for_each(|column| {
-            results.expect_column(Some((column.as_ptr(), column.len())), Some(&self.shape))
-        })
+        self.offer_columns(results)
     }
 
     fn lend_state(&mut self, arguments: &mut Arguments) -> Result<()> {
@@ -137,12 +135,7 @@ impl<B, T: Elem, const R: usize> Output<B, Array<T, R>> for &mut Buffer<B, T, R>
     }
 
     fn receive(self, results: &mut Results) -> Result<()> {
-        // An `update` that could not work in place has made new columns, of the same shape.
-        for (column, outcome) in self.columns.iter_mut().zip(results.take(T::VALUES)) {
-            if let Some(fresh) = outcome.column.take() {
-                *column = fresh;
-            }
-        }
+        self.receive_columns(results);
         Ok(())
     }
 }

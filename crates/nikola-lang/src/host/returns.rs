@@ -57,8 +57,7 @@ where
     }
 
     fn resident(results: &mut Results) -> Self::Resident {
-        let (shape, columns) = results.take_fresh::<T, R>();
-        Buffer::from_columns(shape, columns)
+        Buffer::take(results)
     }
 }
 

@@ -69,6 +69,11 @@ impl Sink {
         )
     }
 
+    /// Whether it only puts each value in a place of its own.
+    pub fn stores(self) -> bool {
+        matches!(self, Self::Store | Self::Rows { .. } | Self::Runs)
+    }
+
     /// Whether its results are its operands, changed.
     pub fn updates(self) -> bool {
         matches!(self, Self::Scatter { .. } | Self::Bins { .. })

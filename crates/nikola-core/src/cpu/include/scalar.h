@@ -55,8 +55,8 @@ NK_INLINE u8 nk_is_index(i64 index, i64 extent) { return (u64)index < (u64)exten
 // U has the same bits, and S ends the names of F's builtins.
 #define NK_FLOAT(F, U, S)                                                              \
   NK_ANY_SCALAR(F)                                                                     \
-  NK_INLINE U nk_bits_##F(F a) { return (union { F f; U u; }){.f = a}.u; }             \
-  NK_INLINE F nk_from_bits_##F(U a) { return (union { F f; U u; }){.u = a}.f; }        \
+  NK_INLINE U nk_bits_##F(F a) { union { F f; U u; } x = {a}; return x.u; }             \
+  NK_INLINE F nk_from_bits_##F(U a) { union { U u; F f; } x = {a}; return x.f; }        \
   NK_INLINE F nk_neg_##F(F a) { return -a; }                                           \
   NK_INLINE F nk_abs_##F(F a) { return __builtin_fabs##S(a); }                         \
   NK_INLINE F nk_sqrt_##F(F a) { return __builtin_sqrt##S(a); }                        \

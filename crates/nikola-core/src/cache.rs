@@ -4,10 +4,8 @@
 //! no locks. An entry is published by a rename, and ends in a checksum of its key and contents, so
 //! a torn, damaged or misplaced one is a miss.
 
-use super::compiler::Compiler;
-use super::{COMPILER_FLAGS, Isa};
-use crate::backend::Options;
 use blake3::{Hash, Hasher};
+use nikola_lang::Result;
 use std::env;
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Read, Write};
@@ -17,24 +15,24 @@ use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
 const DEFAULT_BYTES: u64 = 256 << 20;
-const ENDING: &str = "cpu";
+const ENDING: &str = "code";
 /// Starts the name of everything that is not yet an entry.
 pub const SCRATCH_PREFIX: &str = "nikola-scratch-";
 /// A scratch file of this age was left by a process that died.
 const ABANDONED: Duration = Duration::from_secs(3600);
 
-/// Covers all that the machine code depends on. Comments hold the user's lines, and are left out,
+/// Covers all that the machine code depends on, where `toolchain` names the compiler and its flags.
+/// Comments hold the user's lines, and are left out,
 /// so that moving a function down its file does not compile it again.
-pub fn key(source: &str, options: &Options, compiler: &Compiler, isa: Isa) -> Hash {
+pub fn key(source: &str, toolchain: &[&str]) -> Hash {
     static LANGUAGE: LazyLock<Hash> =
         LazyLock::new(|| hash_all(nikola_lang::SOURCE.iter().map(|(_, text)| *text)));
-    let settings = format!("{:?} {isa:?} {} {}", options.math, env::consts::ARCH, env::consts::OS);
+    let settings = format!("{} {}", env::consts::ARCH, env::consts::OS);
     let language = LANGUAGE.to_hex();
     let build = [env!("CARGO_PKG_VERSION"), env!("NIKOLA_FINGERPRINT"), &language, &settings];
     let code: String =
         source.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//")).collect();
-    let flags = COMPILER_FLAGS.iter().chain(isa.flags()).copied();
-    hash_all(build.into_iter().chain(compiler.identity()).chain(flags).chain([&*code]))
+    hash_all(build.into_iter().chain(toolchain.iter().copied()).chain([&*code]))
 }
 
 fn hash_all<'a>(pieces: impl Iterator<Item = &'a str>) -> Hash {
@@ -50,6 +48,15 @@ fn checksum(key: &Hash, code: &[u8]) -> Hash {
 pub struct Cache {
     folder: PathBuf,
     max_bytes: u64,
+}
+
+/// The code that is stored under `key`, or else what `build` gives, which is then stored.
+pub fn get_or_build(key: &Hash, build: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+    let cache = Cache::open();
+    if let Some(code) = cache.as_ref().and_then(|cache| cache.get(key)) {
+        return Ok(code);
+    }
+    build().inspect(|code| _ = cache.inspect(|cache| cache.put(key, code)))
 }
 
 fn variable(name: &str) -> Option<PathBuf> {
@@ -92,7 +99,7 @@ impl Cache {
         self.folder.join(format!("{}.{ENDING}", key.to_hex()))
     }
 
-    pub fn get(&self, key: &Hash) -> Option<Vec<u8>> {
+    fn get(&self, key: &Hash) -> Option<Vec<u8>> {
         let mut file =
             File::options().read(true).custom_flags(libc::O_NONBLOCK).open(self.path(key)).ok()?;
         file.metadata()
@@ -108,7 +115,7 @@ impl Cache {
         })
     }
 
-    pub fn put(&self, key: &Hash, code: &[u8]) {
+    fn put(&self, key: &Hash, code: &[u8]) {
         _ = self.publish(key, code);
         _ = self.evict();
     }
