@@ -95,6 +95,14 @@ impl Lowerer<'_> {
 
     /// The number of elements of `shape`, which fails unless it is valid.
     pub(super) fn count_elements(&mut self, shape: &[Expr], site: SiteId) -> Var {
+        let known = shape.iter().try_fold(1u32, |count, extent| {
+            count.checked_mul(
+                u32::try_from(extent.as_constant()?.as_int()).ok().filter(|&extent| extent > 0)?,
+            )
+        });
+        if let Some(count) = known {
+            return self.declare_index("count", count as usize);
+        }
         let count = self
             .declare_index("count", call("count", &[], [index_list(shape), shape.len().into()]));
         self.fail_if(count.lt(0), &Check::Size, site, shape);

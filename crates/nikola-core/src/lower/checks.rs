@@ -70,6 +70,7 @@ impl Lowerer<'_> {
 
     /// Leaves the fast copy if `condition` holds. False if this is not the fast copy.
     pub(super) fn give_up_if(&mut self, condition: &Expr) -> bool {
+        self.is_unbroken = false;
         let unlikely = call("unlikely", &[], [condition.clone()]);
         self.group.give_up.map(|fast_loop| self.break_if(fast_loop, unlikely)).is_some()
     }

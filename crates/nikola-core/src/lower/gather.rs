@@ -59,8 +59,10 @@ impl Lowerer<'_> {
         let lanes = 0..self.group.lanes;
         let index = match (&index.form, self.group.count, self.group.mask.clone()) {
             (Form::Uniform(_), ..) | (.., None) => index.clone(),
-            (Form::Affine { base, stride }, Some(count), _) if !self.group.has_diverged => {
-                return lanes.map(|lane| affine_at(base, *stride, (count - 1).min(lane))).collect();
+            (Form::Affine { base, stride }, Some(_), _) if !self.group.has_diverged => {
+                return lanes
+                    .map(|lane| affine_at(base, *stride, self.group.nearest[lane].into()))
+                    .collect();
             }
             (.., Some(mask)) => {
                 self.select(&mask, index, &Lanes::constant(Constant::from_int(index.ty, 0)))

@@ -20,6 +20,8 @@ pub struct Span<'a> {
     pub cuts: Vec<Expr>,
     /// The array whose addresses the fast copy should keep to the start of a vector.
     pub output: Option<Var>,
+    /// Runs each time that the fast copy stops.
+    pub pause: &'a dyn Fn(&mut Lowerer),
 }
 
 /// Writes the body for the group that starts at this position.
@@ -45,6 +47,7 @@ impl Lowerer<'_> {
             inside,
             cuts: Vec::new(),
             output: None,
+            pause: &|_| {},
         };
         self.for_each_group(schedule, &span, &|this, at| {
             this.group.give_up = None;
@@ -61,14 +64,18 @@ impl Lowerer<'_> {
                 let mut may_start = position.ge(first);
                 if schedule.overlaps {
                     may_start = may_start.and(position.lt(past)).and((first + size).le(past));
-                } else if span.is_aligned {
-                    may_start = may_start.and((position & (size - 1)).equals(0));
+                } else {
+                    may_start = may_start.and((position + size).le(past));
+                    if span.is_aligned {
+                        may_start = may_start.and((position & (size - 1)).equals(0));
+                    }
                 }
                 this.when(may_start, |this| {
                     this.knowing(span.interior, |this| match schedule.overlaps {
                         true => this.overlapping_groups(size, span, inside.past, step),
                         false => this.whole_groups(size, span, inside.past, step),
-                    })
+                    });
+                    (span.pause)(this);
                 });
             }
             if schedule.unroll > 1 {
@@ -97,10 +104,10 @@ impl Lowerer<'_> {
 
     fn whole_groups(&mut self, size: usize, span: &Span, past: Var, step: Step) {
         self.forever(|this, fast_loop| {
-            this.break_if(fast_loop, past.lt(span.position + size));
             let group = Group { give_up: Some(fast_loop), ..Group::full(size) };
             this.in_group(group, |this| step(this, span.position));
             this.assign(span.position, span.position + size);
+            this.break_if(fast_loop, past.lt(span.position + size));
         });
     }
 

@@ -11,6 +11,8 @@ pub struct Group {
     pub lanes: usize,
     /// How many leading lanes hold elements, if not all do.
     pub count: Option<Var>,
+    /// With a count: each lane's number, or for one that holds no element, that of the last which does.
+    pub nearest: Vec<Var>,
     /// The lanes that are active, if not all are.
     pub mask: Option<Lanes>,
     /// Whether a branch or a loop has narrowed the mask.
@@ -23,7 +25,14 @@ impl Group {
     pub const SCALAR: Self = Self::full(1);
 
     pub const fn full(lanes: usize) -> Self {
-        Self { lanes, count: None, mask: None, has_diverged: false, give_up: None }
+        Self {
+            lanes,
+            count: None,
+            nearest: Vec::new(),
+            mask: None,
+            has_diverged: false,
+            give_up: None,
+        }
     }
 }
 
@@ -98,8 +107,9 @@ pub fn splat(ty: ScalarType, value: impl Into<Expr>) -> Expr {
 pub fn affine_at(base: &Expr, stride: i64, lane: Expr) -> Expr {
     let apply = |op, a, b| Expr::Apply(op, Kind::INDEX, vec![a, b]);
     let step = match lane.as_constant() {
-        Some(lane) if lane.is(0) => return base.clone(),
+        Some(lane) if lane.is(0) || stride == 0 => return base.clone(),
         Some(lane) => Constant::index(stride.wrapping_mul(lane.as_int() as i64)).into(),
+        None if stride == 1 => lane,
         None => apply(ScalarOp::Mul, lane, Constant::index(stride).into()),
     };
     apply(ScalarOp::Add, base.clone(), step)
@@ -291,6 +301,8 @@ impl Lowerer<'_> {
             let numbers = this.lane_numbers(ty);
             this.apply(ScalarOp::Lt, &[numbers, limit])
         });
-        Group { count: Some(count), mask: Some(mask), ..Group::full(lanes) }
+        let nearest =
+            (0..lanes).map(|lane| self.declare_index("lane", (count - 1).min(lane))).collect();
+        Group { count: Some(count), nearest, mask: Some(mask), ..Group::full(lanes) }
     }
 }

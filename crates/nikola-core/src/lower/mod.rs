@@ -89,6 +89,7 @@ pub fn lower(function: &Function, width: usize, math: Math) -> Result<Lowered> {
         vector_lanes: 1,
         prefetch: None,
         is_second_choice: false,
+        is_unbroken: false,
         kernel_start: None,
         group: Group::SCALAR,
         block: Block::new(),
@@ -147,6 +148,8 @@ struct Lowerer<'f> {
     prefetch: Option<prefetch::Prefetch>,
     /// Whether this code runs only where a nest does not suit its first schedule.
     is_second_choice: bool,
+    /// Whether the fast copy, as far as it is written, leaves the careful one only the end of its row.
+    is_unbroken: bool,
     /// What holds in the interiors of the open loops.
     facts: Set<Fact>,
 

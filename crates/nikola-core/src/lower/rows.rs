@@ -18,6 +18,8 @@ pub struct Visitor<'a> {
     pub before: &'a dyn Fn(&mut Lowerer, Var),
     /// Takes what the body yields.
     pub after: &'a dyn Fn(&mut Lowerer, &[Binding], Var),
+    /// Each time that the fast copy stops.
+    pub pause: &'a dyn Fn(&mut Lowerer),
 }
 
 /// A row, of which the positions up to `stop` are wanted.
@@ -105,7 +107,7 @@ impl Lowerer<'_> {
             });
         }
         let inside = self.positions_inside(&interior, &row, position);
-        let Visitor { is_aligned, output, .. } = *visitor;
+        let Visitor { is_aligned, output, pause, .. } = *visitor;
         let length = sweep.extents[sweep.extents.len() - 1].clone();
         let cut = |&turn: &ValueId| {
             &row.start + self.lanes(turn).scalar().max(Constant::index(-1)).min(&length)
@@ -119,10 +121,18 @@ impl Lowerer<'_> {
             inside,
             cuts,
             output,
+            pause,
         };
 
         self.prefetch = self.prefetch_in(sweep);
-        self.for_each_group(sweep.schedule, &span, &|this, at| {
+        let is_whole =
+            interior.limits.is_empty() && interior.expected.is_empty() && span.cuts.is_empty();
+        let was_unbroken = std::mem::replace(&mut self.is_unbroken, is_whole);
+        let mut schedule = sweep.schedule;
+        if self.is_second_choice && is_whole && schedule.only_spares_masks(function, sweep.op) {
+            schedule.fast = 0;
+        }
+        self.for_each_group(schedule, &span, &|this, at| {
             this.bind_lane_index(index, at - &row.start);
             (visitor.before)(this, at);
             let values = if splits {
@@ -136,6 +146,7 @@ impl Lowerer<'_> {
             (visitor.after)(this, &values, at);
         });
         self.prefetch = None;
+        self.is_unbroken = was_unbroken;
     }
 
     /// The positions from here to the row's stop that are in `interior`.

@@ -156,6 +156,7 @@ impl Lowerer<'_> {
                     sink.put(this, sweep, &values_for(layout, values), position);
                 }
             },
+            pause: &|this| sinks.iter().for_each(|(sink, _)| sink.pause(this)),
         };
         match self.goes_by_columns() {
             true => self.walk_columns(sweep, task, &visitor),

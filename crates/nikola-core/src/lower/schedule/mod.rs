@@ -10,6 +10,9 @@ use crate::ir::{Function, MAX_VALUES, Op, OpKind, RegionId, Sink, ValueId};
 use census::Census;
 use nikola_lang::{Error, ErrorKind, Result};
 
+/// The most operations in a body that is bound by its loads and stores.
+const SHORT_BODY: usize = 24;
+
 /// How a sweep's last axis is spread over vectors.
 #[derive(Clone, Copy)]
 pub struct Schedule {
@@ -68,7 +71,7 @@ impl Schedule {
             return Self { unroll: if is_plain { 4 } else { 1 }, ..Self::SERIAL };
         }
         let is_flattened = sweep.extents().len() > 1 && is_pointwise(function, sweep);
-        let is_short = census.vector_operations <= 24 && !census.has_loop;
+        let is_short = census.vector_operations <= SHORT_BODY && !census.has_loop;
         let overlaps = may_repeat
             && all_sinks(|sink| sink == Sink::Store)
             && census.vector_operations <= 200
@@ -102,6 +105,8 @@ impl Schedule {
         // Arrays that are gone over again and again should stay in the first cache.
         let vectors = match census.operations {
             _ if census.has_array_state => 1,
+            // The addresses of more rows would not stay in registers.
+            _ if !nest.rows_read.is_empty() && !nest.reads_columns => 1,
             401.. => 1,
             // Each step down a column should take several whole cache lines.
             ..=8 if nest.reads_columns && !nest.is_by_columns => 8.min(128 / lanes),
@@ -113,6 +118,16 @@ impl Schedule {
     /// A form of it that compiles sooner, for code that seldom runs.
     pub fn brief(self) -> Self {
         Self { fast: self.fast.min(self.lanes), may_stream: false, ..self }
+    }
+
+    /// Whether its fast copy would be the careful one without masks, in a body too long to feel them.
+    pub fn only_spares_masks(self, function: &Function, sweep: &Op) -> bool {
+        let (mut count, mut is_safe) = (0, true);
+        function.walk(sweep.regions[0], &mut |_, op| {
+            count += if op.kind == OpKind::For { SHORT_BODY } else { 1 };
+            is_safe &= !can_fail(function, op);
+        });
+        self.fast == self.careful && is_safe && count > SHORT_BODY
     }
 
     pub fn row_by_row(self) -> Self {

@@ -56,6 +56,9 @@ pub(super) trait SinkCode {
     /// one, and then the fields.
     fn put(&self, _: &mut Lowerer, _: &Sweep, _values: &[Lanes], _position: Var) {}
 
+    /// Each time that the fast copy stops.
+    fn pause(&self, _: &mut Lowerer) {}
+
     /// At the end of each task.
     fn close(&self, _: &mut Lowerer, _: &Sweep, _: &Task) {}
 
@@ -120,7 +123,7 @@ impl Lowerer<'_> {
         self.walk_rows(
             sweep,
             task,
-            &Visitor { is_aligned, output: None, before: &|_, _| {}, after },
+            &Visitor { is_aligned, output: None, before: &|_, _| {}, after, pause: &|_| {} },
         );
     }
 }

@@ -67,12 +67,8 @@ impl SinkCode for Reduce {
 
     fn put(&self, code: &mut Lowerer, sweep: &Sweep, values: &[Lanes], position: Var) {
         let ((stack, begin), fields, lanes) = (&self.own, values, code.group.lanes);
-        match &self.waiting {
-            Some(waiting) if code.group.count.is_none() => {
-                return waiting.add(code, stack, fields, &(position - begin));
-            }
-            Some(waiting) => waiting.flush(code, stack),
-            None => {}
+        if let Some(waiting) = self.waiting.as_ref().filter(|_| code.group.count.is_none()) {
+            return waiting.add(code, stack, fields, &(position - begin));
         }
         let one_by_one = |code: &mut Lowerer| {
             code.for_each_lane(fields, |code, element, lane| {
@@ -95,10 +91,13 @@ impl SinkCode for Reduce {
         }
     }
 
-    fn close(&self, code: &mut Lowerer, sweep: &Sweep, task: &Task) {
+    fn pause(&self, code: &mut Lowerer) {
         if let Some(waiting) = &self.waiting {
             waiting.flush(code, &self.own.0);
         }
+    }
+
+    fn close(&self, code: &mut Lowerer, sweep: &Sweep, task: &Task) {
         let (Some(tasks), (own, _)) = (sweep.tasks, &self.own) else { return };
         let length = code.declare_index("length", &task.end - &task.begin);
         let full = |code: &mut Lowerer| {

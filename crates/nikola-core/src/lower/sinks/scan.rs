@@ -207,6 +207,12 @@ impl SinkCode for Scan {
         }
     }
 
+    fn pause(&self, code: &mut Lowerer) {
+        if let Passes::Two { first, .. } = &self.passes {
+            first.pause(code);
+        }
+    }
+
     fn close(&self, code: &mut Lowerer, sweep: &Sweep, task: &Task) {
         if let Passes::Two { first, .. } = &self.passes {
             first.close(code, sweep, task);

@@ -61,8 +61,10 @@ impl Waiting {
                 self.push(code, stack, &0.into(), nodes.collect());
                 code.assign(self.count, 0);
             });
-            // The careful copy took a part of this block.
-            self.flush(code, stack);
+            // The careful copy may have taken a part of this block.
+            if !code.is_unbroken {
+                self.flush(code, stack);
+            }
         });
     }
 
