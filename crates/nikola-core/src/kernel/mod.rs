@@ -4,11 +4,13 @@
 //! parallel parts. `prune` drops what nothing reads, `outline` cuts the tree into functions, and
 //! `print` writes those as C. The printer decides nothing.
 
+mod alike;
 mod expr;
 mod outline;
 mod print;
 mod prune;
 mod spill;
+mod spread;
 
 pub use expr::{Expr, Kind, Var, call};
 pub use outline::{Routine, outline};

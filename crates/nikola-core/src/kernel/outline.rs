@@ -2,6 +2,7 @@
 //! since C compilers take quadratic time on long functions, and then crash.
 
 use super::spill::Spiller;
+use super::spread::spread;
 use super::{Block, Expr, Stmt, Var};
 use crate::ir::{Map, Set};
 
@@ -29,6 +30,7 @@ pub fn outline(main: &mut Block, width: usize) -> Vec<Routine> {
     let mut outliner = Outliner { routines: Vec::new(), reads: Map::default(), spiller };
     main.iter().for_each(|stmt| count_reads(stmt, &mut outliner.reads));
     outliner.block(main);
+    spread(main, &mut outliner.routines);
     outliner.routines
 }
 
@@ -57,7 +59,7 @@ fn size(stmt: &Stmt) -> usize {
 }
 
 /// Whether no `break` in it leaves it.
-fn can_move(stmt: &Stmt) -> bool {
+pub(super) fn can_move(stmt: &Stmt) -> bool {
     let (mut own_loops, mut leaves) = (Set::default(), false);
     stmt.walk(&mut |inner| match inner {
         Stmt::Loop(id, _) => _ = own_loops.insert(*id),
@@ -88,6 +90,23 @@ fn cut(block: Block) -> Vec<(Block, bool)> {
         *moves = length >= STRETCH / 10;
     }
     pieces
+}
+
+/// A routine that takes the variables which `body` uses, and gives back those that it changes.
+pub(super) fn routine_of(name: String, body: Block, task: Option<Var>) -> Routine {
+    let mut used = Map::default();
+    let (mut declared, mut changed) = (Set::from_iter(task), Set::<Var>::default());
+    for stmt in &body {
+        count_reads(stmt, &mut used);
+        stmt.walk(&mut |stmt| {
+            declared.extend(stmt.declares());
+            changed.extend(stmt.writes());
+        });
+    }
+    let mut inputs: Vec<Var> = used.into_keys().filter(|var| !declared.contains(var)).collect();
+    inputs.sort_by_key(|var| var.id);
+    let outputs = inputs.iter().copied().filter(|var| changed.contains(var)).collect();
+    Routine { name, inputs, outputs, task, body }
 }
 
 impl Outliner {
@@ -129,50 +148,37 @@ impl Outliner {
     }
 
     /// Makes a routine of `body`, and gives the statements that take its place.
-    fn extract(&mut self, name: String, mut body: Block, launch: Option<(Var, Var)>) -> Block {
+    fn extract(&mut self, name: String, body: Block, launch: Option<(Var, Var)>) -> Block {
         let mut inside = Map::default();
-        let (mut declared, mut changed) =
-            (Set::from_iter(launch.map(|(task, _)| task)), Set::<Var>::default());
-        for stmt in &body {
-            count_reads(stmt, &mut inside);
-            stmt.walk(&mut |stmt| {
-                declared.extend(stmt.declares());
-                changed.extend(stmt.writes());
-            });
-        }
-        let mut inputs: Vec<Var> =
-            inside.keys().copied().filter(|var| !declared.contains(var)).collect();
-        let mut outputs: Vec<Var> =
-            inputs.iter().copied().filter(|var| changed.contains(var)).collect();
-        inputs.sort_by_key(|var| var.id);
-        outputs.sort_by_key(|var| var.id);
+        body.iter().for_each(|stmt| count_reads(stmt, &mut inside));
+        let (task, tasks) = launch.unzip();
+        let mut routine = routine_of(name, body, task);
 
         // What the code after it reads is declared by the caller, and set by the routine.
         let mut replacement = Block::new();
-        for stmt in &mut body {
+        for stmt in &routine.body {
             if let Stmt::Declare(var, _) = *stmt
                 && self.reads.get(&var) > inside.get(&var)
                 && !self.spiller.spilled.contains(&var)
             {
                 replacement.push(Stmt::Declare(var, Expr::zero(var.kind)));
-                outputs.push(var);
+                routine.outputs.push(var);
             }
         }
         for (var, count) in inside {
             self.reads.entry(var).and_modify(|total| *total -= count);
         }
-        let (task, tasks) = launch.unzip();
         // The call reads the number of tasks in place of the launch.
         tasks.inspect(|&tasks| _ = self.reads.entry(tasks).and_modify(|total| *total -= 1));
         let call = Stmt::Call {
             routine: self.routines.len(),
-            inputs: inputs.clone(),
-            outputs: outputs.clone(),
+            inputs: routine.inputs.clone(),
+            outputs: routine.outputs.clone(),
             tasks,
         };
         count_reads(&call, &mut self.reads);
         replacement.push(call);
-        self.routines.push(Routine { name, inputs, outputs, task, body });
+        self.routines.push(routine);
         replacement
     }
 }

@@ -155,7 +155,7 @@ impl Printer<'_> {
                 self.line(format_args!("if ({condition}) goto after_loop{};", id.0));
             }
             Stmt::Call { routine, inputs, outputs, tasks } => {
-                self.call(&self.routines[*routine].name, inputs, outputs, *tasks)
+                self.call(&self.routines[*routine], inputs, outputs, *tasks)
             }
             Stmt::Launch { .. } => unreachable!("launches are outlined before printing"),
         }
@@ -168,19 +168,24 @@ impl Printer<'_> {
         self.close("");
     }
 
-    fn call(&mut self, name: &str, inputs: &[Var], outputs: &[Var], tasks: Option<Var>) {
+    fn call(&mut self, routine: &Routine, inputs: &[Var], outputs: &[Var], tasks: Option<Var>) {
+        let name = &routine.name;
         self.line(format_args!("struct {name} {name}_frame;"));
-        if !outputs.is_empty() {
+        if outputs.last().is_some_and(|last| !inputs.contains(last)) {
             // The routine sets them all, but compilers warn as if it might not.
             self.line(format_args!("__builtin_memset(&{name}_frame, 0, sizeof {name}_frame);"));
         }
-        inputs.iter().for_each(|var| self.line(format_args!("{name}_frame.{var} = {var};")));
+        for (field, var) in routine.inputs.iter().zip(inputs) {
+            self.line(format_args!("{name}_frame.{field} = {var};"));
+        }
         match tasks {
             Some(tasks) => self
                 .line(format_args!("if (nk_launch(w, {name}, &{name}_frame, {tasks})) return 1;")),
             None => self.line(format_args!("if ({name}(w, &{name}_frame)) return 1;")),
         }
-        outputs.iter().for_each(|var| self.line(format_args!("{var} = {name}_frame.{var};")));
+        for (field, var) in routine.outputs.iter().zip(outputs) {
+            self.line(format_args!("{var} = {name}_frame.{field};"));
+        }
     }
 }
 
