@@ -33,6 +33,7 @@ const QUICK_GCC_FLAGS: &[&str] = &[
     "-fno-ipa-modref",
     "-fno-ipa-pure-const",
     "-fno-ipa-reference",
+    "-fno-use-linker-plugin",
     "--param=ggc-min-heapsize=131072",
 ];
 

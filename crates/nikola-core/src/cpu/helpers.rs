@@ -57,7 +57,7 @@ fn arguments(text: &str) -> (Vec<String>, &str) {
 }
 
 fn defines_function(line: &str) -> bool {
-    ["NK_INLINE ", "NK_ROUTINE ", "static "]
+    ["NK_INLINE ", "NK_ROUTINE ", "NK_SHARED ", "static "]
         .iter()
         .any(|start| line.trim_start().starts_with(start))
 }

@@ -3,8 +3,8 @@
 use super::{COMPILER_FLAGS, Isa, helpers};
 use crate::kernel::Piece;
 
-/// A file with less code than this does not repay starting a compiler for it, and linking.
-const UNIT_BYTES: usize = 3000;
+/// A file with less [`effort`] than this does not repay starting a compiler for it.
+const UNIT_EFFORT: usize = 3000;
 
 pub struct Source {
     /// What every file starts with.
@@ -30,22 +30,33 @@ impl Source {
         [&*self.head].into_iter().chain(pieces).collect()
     }
 
-    /// At most `most` files, of about equal size, that link to the same program.
+    /// At most `most` files, of about equal effort, that link to the same program.
     pub fn units(&self, most: usize) -> Vec<String> {
-        let mut definitions: Vec<_> = self.pieces.iter().map(|piece| &piece.definition).collect();
-        definitions.sort_by_key(|definition| std::cmp::Reverse(definition.len()));
-        let beside_largest: usize = definitions[1..].iter().map(|text| text.len()).sum();
-        let count = most.min(1 + beside_largest / UNIT_BYTES).min(definitions.len());
+        let mut definitions: Vec<_> = self
+            .pieces
+            .iter()
+            .map(|piece| (effort(&piece.definition), &piece.definition))
+            .collect();
+        definitions.sort_by_key(|&(effort, _)| std::cmp::Reverse(effort));
+        let beside_largest: usize = definitions[1..].iter().map(|(effort, _)| effort).sum();
+        let count = most.min(1 + beside_largest / UNIT_EFFORT).min(definitions.len());
         if count <= 1 {
             return vec![self.whole()];
         }
         let mut start = format!("#define NK_IN_UNITS\n{}", self.head);
         start.extend(self.pieces.iter().flat_map(|piece| [&*piece.frame, &piece.signature, ";\n"]));
-        let mut units = vec![start; count];
-        for definition in definitions {
-            *units.iter_mut().min_by_key(|unit| unit.len()).expect("there are several") +=
-                definition;
+        let mut units = vec![(0, start); count];
+        for (effort, definition) in definitions {
+            let unit = units.iter_mut().min_by_key(|unit| unit.0).expect("there are several");
+            unit.0 += effort;
+            unit.1 += definition;
         }
-        units
+        units.into_iter().map(|(_, text)| text).collect()
     }
+}
+
+/// About how many microseconds gcc spends on a function. Branches and loops cost the most.
+fn effort(definition: &str) -> usize {
+    let weights = [("\n", 40), ("nk_", 30), ("if (", 300), ("for (", 1000)];
+    weights.iter().map(|&(text, weight)| weight * definition.matches(text).count()).sum()
 }

@@ -21,7 +21,7 @@ NK_INLINE i64 nk_count(const i64 *shape, i64 rank) {
 #define NK_TASK_CYCLES 20000.0
 
 // The log2 of the elements in each task, which is at least `least`.
-NK_INLINE i64 nk_task_level(nk_worker *w, i64 count, f64 cycles_each, i64 least) {
+NK_SHARED i64 nk_task_level(nk_worker *w, i64 count, f64 cycles_each, i64 least) {
   i64 whole = count > 1 ? 64 - __builtin_clzll((u64)count - 1) : 0;
   if (whole <= least) return least;
   if ((f64)count * cycles_each < NK_PARALLEL_CYCLES || w->runtime->threads(w) == 1) return whole;
@@ -33,11 +33,11 @@ NK_INLINE i64 nk_task_level(nk_worker *w, i64 count, f64 cycles_each, i64 least)
 }
 
 // Whether `count` elements, in tasks of at least `least`, keep enough of the threads busy.
-NK_INLINE u8 nk_occupies_threads(nk_worker *w, i64 count, i64 least, f64 cycles_each) {
+NK_SHARED u8 nk_occupies_threads(nk_worker *w, i64 count, i64 least, f64 cycles_each) {
   return (f64)count * cycles_each < 16 * NK_PARALLEL_CYCLES || count / least + 1 > w->runtime->threads(w) / 4;
 }
 
-NK_INLINE int nk_launch(nk_worker *w, nk_kernel kernel, void *shared, i64 tasks) {
+NK_SHARED int nk_launch(nk_worker *w, nk_kernel kernel, void *shared, i64 tasks) {
   if (tasks <= 1) return tasks == 1 && kernel(w, shared, 0);
   return w->runtime->launch(w, kernel, shared, tasks);
 }
@@ -47,13 +47,13 @@ NK_INLINE i64 nk_top_bit(i64 bits) { return 63 - __builtin_clzll((u64)bits); }
 NK_INLINE i64 nk_low_bit(i64 bits) { return __builtin_ctzll((u64)bits); }
 
 // The log2 of more than `count << extra`, from `least` to 62.
-NK_INLINE i64 nk_level_above(i64 count, i64 extra, i64 least) {
+NK_SHARED i64 nk_level_above(i64 count, i64 extra, i64 least) {
   i64 level = nk_top_bit(count | 1) + 1 + extra;
   return level < least ? least : level > 62 ? 62 : level;
 }
 
 // The lesser of `limit` and `a * b`, which need not fit.
-NK_INLINE i64 nk_least_of_product(i64 limit, i64 a, i64 b) { return a > limit / b ? limit : a * b; }
+NK_SHARED i64 nk_least_of_product(i64 limit, i64 a, i64 b) { return a > limit / b ? limit : a * b; }
 
 // Narrows `turns[0]` and `turns[1]` to the turns `i` in which all from `least + stride * i` to
 // `greatest + stride * i` is at least `lower` and below `upper`. Where the numbers are too large to
@@ -123,7 +123,7 @@ NK_OFFSETS(u64)
 
 // How many of the turns that are `left` to run as one chain. Each turn has rings of `bytes`, takes
 // `cycles`, and makes a strip compute `lag` more rows at each end.
-NK_INLINE i64 nk_turns_at_once(nk_worker *w, i64 left, i64 rows, i64 lag, f64 bytes, f64 cycles) {
+NK_SHARED i64 nk_turns_at_once(nk_worker *w, i64 left, i64 rows, i64 lag, f64 bytes, f64 cycles) {
   i64 most = bytes * NK_MAX_TURNS < NK_RING_BYTES ? NK_MAX_TURNS : (i64)(NK_RING_BYTES / bytes);
   i64 threads = cycles * (f64)most < NK_PARALLEL_CYCLES ? 1 : w->runtime->threads(w);
   if (threads > 1 && lag > 0 && most > rows / threads / (8 * lag)) most = rows / threads / (8 * lag);
@@ -131,7 +131,7 @@ NK_INLINE i64 nk_turns_at_once(nk_worker *w, i64 left, i64 rows, i64 lag, f64 by
 }
 
 // Each thread gets as many strips as the next: several, if their halos then still cost little.
-NK_INLINE i64 nk_strip_count(nk_worker *w, i64 rows, i64 halo, f64 cycles) {
+NK_SHARED i64 nk_strip_count(nk_worker *w, i64 rows, i64 halo, f64 cycles) {
   i64 threads = cycles < NK_PARALLEL_CYCLES ? 1 : w->runtime->threads(w);
   i64 each = threads == 1 ? 1 : rows / threads / (32 * halo + 16), most = rows / (halo + 1);
   i64 strips = threads * (each < 1 ? 1 : each > 16 ? 16 : each);

@@ -21,6 +21,8 @@ typedef double f64;
 #define NK_UNUSED __attribute__((unused))
 #define NK_INLINE static inline __attribute__((always_inline, unused))
 #define NK_ROUTINE static __attribute__((noinline))
+// A helper that gains nothing by being copied to each of many calls.
+#define NK_SHARED static __attribute__((unused))
 // A function of the program, which may be built in several files.
 #ifdef NK_IN_UNITS
 #define NK_PART __attribute__((noinline))
@@ -99,7 +101,7 @@ NK_INLINE void *nk_data(nk_owner *owner) { return owner->data; }
 NK_INLINE void nk_retain(nk_owner *owner) {
   if (owner) owner->references++;
 }
-NK_INLINE void nk_release(nk_worker *w, nk_owner *owner) {
+NK_SHARED void nk_release(nk_worker *w, nk_owner *owner) {
   if (owner && --owner->references == 0) w->runtime->free(w, owner);
 }
 
@@ -108,7 +110,7 @@ NK_INLINE void nk_copy(void *to, const void *from, i64 bytes) {
   if (bytes > 0) __builtin_memcpy(to, from, (size_t)bytes);
 }
 
-NK_INLINE void nk_end_kernel(nk_worker *w, i64 site) {
+NK_SHARED void nk_end_kernel(nk_worker *w, i64 site) {
   if (nk_unlikely(w->mark)) w->mark(w, site);
 }
 NK_INLINE void nk_begin_kernel(nk_worker *w) { nk_end_kernel(w, -1); }
