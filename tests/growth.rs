@@ -90,3 +90,18 @@ fn many_live_values_make_no_long_function() {
     let longest = functions.split("\n}").map(|function| function.lines().count()).max().unwrap();
     assert!(longest < 2000, "{longest} lines");
 }
+
+/// `exp` has a rare branch for the ends of its range, which some lanes here take.
+#[test]
+fn rare_branches_that_are_alike_share_a_function() {
+    fn program<B: Target>(xs: Vector<B, f32>) -> Vector<B, f32> {
+        xs.map(|x| x.exp() + (x * 0.5).exp() * (-x).exp())
+    }
+    let compiled = Cpu::new().unwrap().compile(program).unwrap();
+    let xs: Vec<_> = (0..999).map(|k| (k * 37 % 400 - 200) as f32).collect();
+    let wanted = Interp::new().unwrap().compile(program).unwrap().call(&xs).unwrap();
+    let bits = |values: Vec<f32>| values.into_iter().map(f32::to_bits).collect::<Vec<_>>();
+    assert_eq!(bits(compiled.call(&xs).unwrap()), bits(wanted));
+    let count = |text| compiled.source().matches(text).count();
+    assert!(count("if (branch_") >= count("NK_PART int branch_") + 2, "{}", compiled.source());
+}
