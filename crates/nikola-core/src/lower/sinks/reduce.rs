@@ -54,11 +54,13 @@ impl SinkCode for Reduce {
     }
 
     fn open(&mut self, code: &mut Lowerer, sweep: &Sweep, task: &Task) {
-        if sweep.tasks.is_some() {
+        if let Some(tasks) = sweep.tasks {
             self.own = (
                 Stack::new(code, self.whole.operator, &self.types, sweep.op.site),
                 task.begin.clone(),
             );
+            // A full task sets this, but gcc warns as if one could be empty.
+            self.own.0.blocks.set(code, tasks.level, &self.seed);
         }
         if is_light_operator(code.function, self.whole.operator) && sweep.is_one_row() {
             self.waiting = Waiting::new(code, &self.types, sweep.schedule.fast, sweep.op.site);
