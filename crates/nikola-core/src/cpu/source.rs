@@ -4,7 +4,7 @@ use super::{COMPILER_FLAGS, Isa, helpers};
 use crate::kernel::Piece;
 
 /// A file with less [`effort`] than this does not repay starting a compiler for it.
-const UNIT_EFFORT: usize = 3000;
+const UNIT_EFFORT: usize = 6000;
 
 pub struct Source {
     /// What every file starts with.
