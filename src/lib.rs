@@ -2,11 +2,16 @@
 
 mod compiled;
 mod device;
+#[cfg(feature = "cuda")]
+mod gpu;
 mod targets;
 
 pub use compiled::Compiled;
 pub use device::Device;
 pub use nikola_core::{KernelTime, Math, Profile};
+/// The version of cudarc whose slices a [`Buffer`] can be exchanged with.
+#[cfg(feature = "cuda")]
+pub use nikola_cuda::cudarc;
 pub use nikola_lang::staged::public::*;
 pub use nikola_lang::{Buffer, Error, ErrorKind, Input, Output, Result, Returns, Tensor};
 #[cfg(feature = "macros")]

@@ -2,6 +2,7 @@
 
 #![allow(clippy::new_ret_no_self, reason = "a tag has no values: `new` gives its device")]
 
+use crate::device::at_caller;
 use crate::{Device, Error, ErrorKind, Result};
 use nikola_core::cpu::{CpuBackend, Isa};
 use nikola_core::interp::Interpreter;
@@ -10,7 +11,7 @@ use std::panic::Location;
 nikola_lang::declare_targets! {
     /// This machine's processor: vectorised C, built by the system's `cc`, on rayon's threads.
     Cpu in cpu;
-    /// An NVIDIA GPU. Its back end is not part of this build.
+    /// An NVIDIA GPU: CUDA kernels, built by NVRTC.
     Cuda in cuda;
     /// A streaming hardware design. Its back end is not part of this build.
     Fpga in fpga;
@@ -44,11 +45,36 @@ fn absent(target: &str) -> Error {
 }
 
 impl Cuda {
-    /// An error, since the back end is absent.
+    /// The first GPU. It needs NVIDIA's driver and NVRTC, and if either is missing, the error says
+    /// how to get it.
     #[track_caller]
     pub fn new() -> Result<Device<Self>> {
-        Err(absent("CUDA"))
+        Self::numbered(0)
     }
+
+    /// The GPU with this number, counted from 0 as the driver does.
+    #[track_caller]
+    pub fn numbered(number: usize) -> Result<Device<Self>> {
+        #[cfg(feature = "cuda")]
+        return at_caller(|| Ok(Device::new(nikola_cuda::CudaBackend::on_device(number)?)));
+        #[cfg(not(feature = "cuda"))]
+        at_caller(|| Err(needs_feature(&format!("GPU {number}"))))
+    }
+
+    /// A device that needs no GPU or driver, and only generates code for an `architecture`, such as
+    /// 90 for compute capability 9.0. Calling its programs is an error.
+    #[track_caller]
+    pub fn offline(architecture: u32) -> Result<Device<Self>> {
+        #[cfg(feature = "cuda")]
+        return at_caller(|| Ok(Device::new(nikola_cuda::CudaBackend::offline(architecture)?)));
+        #[cfg(not(feature = "cuda"))]
+        at_caller(|| Err(needs_feature(&format!("code for sm_{architecture}"))))
+    }
+}
+
+#[cfg(not(feature = "cuda"))]
+fn needs_feature(what: &str) -> Error {
+    Error::new(ErrorKind::Unavailable, format!("{what} needs the `cuda` feature of nikola"))
 }
 
 impl Fpga {

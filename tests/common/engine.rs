@@ -7,6 +7,7 @@ use nikola_core::cpu::{CpuBackend, Isa};
 use nikola_core::interp::{self, Interpreter};
 use nikola_core::ir::Function;
 use nikola_core::{passes, reify::reify};
+use nikola_cuda::{CudaBackend, Tuning};
 use nikola_lang::host::{Argument, Results};
 use nikola_lang::library::{Traced, Value};
 use nikola_lang::table::Type;
@@ -44,6 +45,16 @@ impl Engine {
     /// The CPU at each vector width that can run here.
     pub fn cpus() -> Vec<Self> {
         Isa::runnable().into_iter().map(Self::cpu_as).collect()
+    }
+
+    pub fn cuda(tuning: Tuning) -> Self {
+        let mut backend = CudaBackend::on_device(0).unwrap();
+        backend.tuning = tuning;
+        Self {
+            name: format!("CUDA with {tuning:?}"),
+            backend: Arc::new(backend),
+            options: Options::default(),
+        }
     }
 
     pub fn unoptimised(mut self) -> Self {

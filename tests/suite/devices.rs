@@ -41,7 +41,7 @@ pub fn neon() -> Device<Cpu> {
 #[test]
 fn a_target_without_a_back_end_is_an_error() {
     let here = Mark::default();
-    here.fails(here.mark(Cuda::new()), ErrorKind::Unavailable, &["CUDA"]);
+
     here.fails(here.mark(Fpga::new()), ErrorKind::Unavailable, &["FPGA"]);
 }
 

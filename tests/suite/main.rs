@@ -2,7 +2,7 @@
 //!
 //! A test is a function of a `Device<B>`. The macros below stamp it out.
 
-/// Runs each test on the interpreter, with the passes on and off, and on the CPU.
+/// Runs each test on the interpreter, with the passes on and off, and on the CPU and a GPU.
 macro_rules! on_every_target {
     ($($test:ident),* $(,)?) => {$(on_every_target!(@one $test);)*};
     (@one $test:ident $($more:item)*) => {
@@ -20,6 +20,12 @@ macro_rules! on_every_target {
             #[test]
             fn cpu() {
                 super::$test(&crate::devices::cpu());
+            }
+
+            #[test]
+            #[ignore = "needs a GPU, or scripts/with-emulated-gpu"]
+            fn cuda() {
+                super::$test(&nikola::Cuda::new().unwrap());
             }
 
             $($more)*

@@ -6,6 +6,7 @@ mod dependence;
 mod in_place;
 mod interior;
 mod lifetimes;
+mod lines;
 mod product;
 mod reach;
 mod shape;
@@ -18,6 +19,7 @@ pub use dependence::{Dependence, fed_along, fed_within, ops_fed_by};
 pub use in_place::can_overwrite_parameter;
 pub use interior::{Bound, Fact, Interior, Limit, Loop};
 pub use lifetimes::Lifetimes;
+pub use lines::fused_lines;
 pub use product::{Product, is_product, needed, products};
 pub use reach::reach;
 pub use shape::{

@@ -3,9 +3,8 @@
 use super::arrays::Destination;
 use super::chain::Chain;
 use super::schedule::{Nest, Schedule};
-use crate::analysis::can_fail;
-use crate::ir::{Function, Op, OpKind, Set, SiteId, Type, ValueId};
-use std::collections::BTreeSet;
+use crate::analysis::{can_fail, fused_lines};
+use crate::ir::{Function, Op, OpKind, Set, Type, ValueId};
 
 #[derive(Default)]
 pub struct Notes {
@@ -45,20 +44,7 @@ impl Notes {
     /// Starts on a sweep, and gives the heading for its code.
     pub fn sweep(&mut self, function: &Function, sweep: &Op, is_kernel: bool) -> String {
         let heading = self.begin(function, sweep, is_kernel);
-        let mut lines = BTreeSet::new();
-        let mut note = |site: SiteId| {
-            lines.insert((&function.sites.get(site).file, function.sites.get(site).line))
-        };
-        function.walk(sweep.regions[0], &mut |_, op| _ = note(op.site));
-        if !lines.is_empty() {
-            let lines: Vec<_> = lines.into_iter().collect();
-            let of_file = |lines: &[(_, u32)]| {
-                let numbers: Vec<_> = lines.iter().map(|(_, line)| line.to_string()).collect();
-                format!("{} line {}", lines[0].0, numbers.join(", "))
-            };
-            let files: Vec<_> = lines.chunk_by(|a, b| a.0 == b.0).map(of_file).collect();
-            self.line(&format!("fused from {}", files.join("; ")));
-        }
+        fused_lines(function, sweep.regions[0]).inspect(|lines| self.line(lines));
         let (mut loads, mut proved) = (0, 0);
         function.walk(sweep.regions[0], &mut |_, op| {
             if op.kind == OpKind::Load {

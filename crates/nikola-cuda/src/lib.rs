@@ -1,0 +1,125 @@
+//! The CUDA back end of nikola. Use it through the `nikola` crate; nothing here is public interface.
+//!
+//! `lower` turns a function into a host plan and kernels, `source` prints the kernels as CUDA C++,
+//! `nvrtc` compiles those, and `run` follows the plan on a `gpu`.
+
+#![doc(hidden)]
+
+mod gpu;
+mod lower;
+mod nvrtc;
+mod run;
+mod source;
+
+pub use cudarc;
+pub use gpu::{Block, Gpu};
+pub use nvrtc::Nvrtc;
+
+use lower::Lowered;
+use nikola_core::backend::{Artifact, Backend, Executable, Options};
+use nikola_core::ir::Function;
+use nikola_core::{cache, passes};
+use nikola_lang::host::Memory;
+use nikola_lang::{Error, ErrorKind, Result};
+use std::sync::Arc;
+
+/// Overrides the choice of schedules, so that small tests reach every path.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tuning {
+    /// One element for each thread.
+    pub has_small_tiles: bool,
+    /// The threads that share each element of a nest: a power of two up to 32, or 256.
+    pub team: Option<usize>,
+}
+
+/// The first with independent scheduling of a warp's threads, which the kernels rely on.
+const OLDEST_ARCHITECTURE: u32 = 70;
+
+#[derive(Clone)]
+pub struct CudaBackend {
+    gpu: Option<Arc<Gpu>>,
+    /// The compute capability, such as 90.
+    pub architecture: u32,
+    pub tuning: Tuning,
+}
+
+fn unavailable(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Unavailable, message)
+}
+
+impl CudaBackend {
+    pub fn on_device(number: usize) -> Result<Self> {
+        let gpu = Gpu::open(number)?;
+        let backend = Self { gpu: Some(gpu.clone()), ..Self::offline(gpu.architecture)? };
+        Nvrtc::find()?.check_supports(gpu.architecture)?;
+        Ok(backend)
+    }
+
+    pub fn offline(architecture: u32) -> Result<Self> {
+        if architecture < OLDEST_ARCHITECTURE {
+            return Err(unavailable(format!(
+                "`Cuda` needs an architecture of at least {OLDEST_ARCHITECTURE} (compute capability 7.0), not {architecture}"
+            )));
+        }
+        Ok(Self { gpu: None, architecture, tuning: Tuning::default() })
+    }
+
+    pub fn gpu(&self) -> Result<&Arc<Gpu>> {
+        let message =
+            "this device is offline, and only generates code; `Cuda::new` gives one that runs it";
+        self.gpu.as_ref().ok_or_else(|| unavailable(message))
+    }
+
+    /// Everything but the machine code.
+    pub fn generate(&self, mut function: Function, options: &Options) -> Result<Artifact> {
+        passes::QUIET.apply(&mut function)?;
+        let function = passes::expand(passes::optimise(function, options)?, options)?;
+        let function = passes::arrange_for_teams(function, options)?;
+        let plan = lower::lower(&function, options.math, self.tuning);
+        let target = format!("sm_{}, {:?} math", self.architecture, options.math);
+        Ok(Artifact {
+            function: Arc::new(function),
+            source: source::print(&plan, self.architecture, &target),
+            explanation: format!("CUDA: {target}\n{}", plan.explanation),
+            code: Vec::new(),
+            checks: plan.checks.clone(),
+            constants: plan.constants.clone(),
+            keeps_program_order: plan.demands == 0,
+            plan: Some(Arc::new(plan)),
+        })
+    }
+
+    /// The machine code of `source`, from the disk cache if it is there.
+    pub fn cubin(&self, source: &str) -> Result<Vec<u8>> {
+        let (nvrtc, flags) = (Nvrtc::find()?, nvrtc::flags(self.architecture).join(" "));
+        cache::get_or_build(&cache::key(source, &[nvrtc.identity(), &flags]), || {
+            nvrtc.cubin(source, self.architecture)
+        })
+    }
+}
+
+fn plan_of(artifact: &Artifact) -> Arc<Lowered> {
+    artifact.plan.clone().and_then(|plan| plan.downcast().ok()).expect("this back end built it")
+}
+
+impl Backend for CudaBackend {
+    fn build(&self, function: Function, options: &Options) -> Result<Artifact> {
+        let mut artifact = self.generate(function, options)?;
+        if self.gpu.is_some() && !plan_of(&artifact).kernels.is_empty() {
+            artifact.code = self.cubin(&artifact.source)?;
+        }
+        Ok(artifact)
+    }
+
+    unsafe fn load(&self, artifact: &Artifact, _: &Options) -> Result<Box<dyn Executable>> {
+        Ok(match self.gpu() {
+            // SAFETY: the caller vouches for the code.
+            Ok(gpu) => Box::new(unsafe { run::Program::load(gpu, artifact, plan_of(artifact)) }?),
+            Err(error) => Box::new(run::Refusal(error)),
+        })
+    }
+
+    fn memory(&self) -> Result<Option<&dyn Memory>> {
+        Ok(Some(self.gpu()?.memory()))
+    }
+}

@@ -1,0 +1,163 @@
+//! An outermost nest. Each of its elements goes to a thread, a part of a warp or a block, which the
+//! host picks from the length of the inner sweeps.
+
+use super::arrays::Array;
+use super::heap::GUESSED_LENGTH;
+use super::launch::Grid;
+use super::scalars::canonical;
+use super::sweep::Sweep;
+use super::{BLOCK, Binding, Level, Lowerer};
+use nikola_core::analysis::{is_straight, may_be_long, segment_of, unchecked};
+use nikola_core::ir::{Function, Op, OpKind, RegionId};
+use nikola_core::kernel::{Expr, Var, Writer, call};
+
+/// The sweeps and sorts in `region` that no other sweep holds.
+fn inner_sweeps<'f>(function: &'f Function, region: RegionId, found: &mut Vec<&'f Op>) {
+    for op in function[region].ops.iter().map(|&id| &function[id]) {
+        if may_be_long(function, op) {
+            found.push(op);
+        } else if !op.is_sweep() {
+            op.regions.iter().for_each(|&inner| inner_sweeps(function, inner, found));
+        }
+    }
+}
+
+fn loads<'f>(function: &'f Function, sweep: &Op) -> Vec<&'f Op> {
+    let mut loads = Vec::new();
+    function
+        .walk(sweep.regions[0], &mut |_, op| loads.extend((op.kind == OpKind::Load).then_some(op)));
+    loads
+}
+
+impl Lowerer<'_> {
+    pub(super) fn in_teams(
+        &mut self,
+        sweep: &Sweep,
+        arrays: &[(usize, Array)],
+        on_threads: impl FnOnce(&mut Self),
+    ) {
+        self.notes.line("a thread, a part of a warp or a block for each element, by the length of its inner loops");
+        match self.tuning.team {
+            Some(1) => return on_threads(self),
+            Some(width) => {
+                return self.launch_teams(
+                    sweep,
+                    arrays,
+                    if width > 32 { BLOCK } else { 32 },
+                    &width.into(),
+                );
+            }
+            None => {}
+        }
+        let width = self.team_width(sweep);
+        let width = Expr::from(self.declare_index("width", width));
+        let shared = |this: &mut Self| {
+            this.either(
+                width.le(32),
+                |this| this.launch_teams(sweep, arrays, 32, &width),
+                |this| this.launch_teams(sweep, arrays, BLOCK, &width),
+            )
+        };
+        self.either(width.differs(1), shared, on_threads);
+    }
+
+    /// Deals the numbers below `count` to the grid's teams.
+    pub(super) fn in_turn(&mut self, team: Var, count: Expr, body: impl FnOnce(&mut Self, Var)) {
+        let position = self.declare_index("position", call("number", &[], [team.into()]));
+        self.while_true(position.lt(count), |this| {
+            body(this, position);
+            this.assign(position, position + call("teams", &[], [team.into()]));
+        });
+    }
+
+    fn team_width(&mut self, sweep: &Sweep) -> Expr {
+        let (function, mut inner) = (self.function, Vec::new());
+        let indices = &function[sweep.op.regions[0]].params;
+        inner_sweeps(function, sweep.op.regions[0], &mut inner);
+        inner.retain(|op| op.is_sweep());
+        let last_index = |load: &&Op| unchecked(function, load.operands[load.operands.len() - 1]);
+        let length = |op: &&Op| {
+            let mean = || {
+                segment_of(function, op.operands[0], indices[0])?;
+                let array = loads(function, op)
+                    .into_iter()
+                    .map(|load| load.operands[0])
+                    .find(|&array| array < indices[0])?;
+                let Some(Binding::Array(array)) = &self.bindings[array.index()] else {
+                    return None;
+                };
+                Some(&array.extents[0] / sweep.count.max(1))
+            };
+            // A thread takes a run of a straight body at once, but only one element of any other.
+            let each = if is_straight(function, op.regions[0]) { 1 } else { 4 };
+            Some(call(
+                "guess_product",
+                &[],
+                [self.known_count(op.extents(), indices[0]).or_else(mean)?, each.into()],
+            ))
+        };
+        let longest = inner.iter().filter_map(length).reduce(|a, b| a.max(b));
+        let reads_across = inner
+            .iter()
+            .flat_map(|op| loads(function, op))
+            .any(|load| indices.last() == Some(&last_index(&load)));
+        call(
+            "team_width",
+            &[],
+            [
+                sweep.count.clone(),
+                longest.unwrap_or(GUESSED_LENGTH.into()),
+                usize::from(reads_across).into(),
+            ],
+        )
+    }
+
+    fn launch_teams(
+        &mut self,
+        sweep: &Sweep,
+        arrays: &[(usize, Array)],
+        most: usize,
+        width: &Expr,
+    ) {
+        let (each, yields) =
+            (Expr::from(BLOCK) / width, &self.function[sweep.op.regions[0]].yields);
+        let (rows, scalars): (Vec<_>, Vec<_>) = arrays
+            .iter()
+            .cloned()
+            .partition(|(number, _)| self.function.ty(yields[*number]).is_array());
+        let grid = Grid {
+            width: width.clone(),
+            ..Grid::new(((&sweep.count + (&each - 1)) / each).min(1 << 30))
+        };
+        self.launch(
+            if most == BLOCK { "a block for each" } else { "a part of a warp for each" },
+            grid,
+            |this| {
+                let team = this.join(most, width);
+
+                this.team = Some((team, most));
+                let element = |this: &mut Self, position: Var| {
+                    let indices = this.indices_at(&sweep.extents, position);
+                    let values = this.element(sweep, indices, &rows);
+                    // Others may still read the heap, or an argument that a result replaces.
+                    this.run("meet", [team.into()]);
+                    this.when(call("leads", &[], [team.into()]), |this| {
+                        for (number, array) in &scalars {
+                            this.store(
+                                array.data,
+                                position,
+                                canonical(values[*number].clone(), array.ty()),
+                            );
+                        }
+                    });
+                };
+                this.in_turn(team, sweep.count.clone(), |this, position| {
+                    this.at_level(Level::Team, |this| {
+                        this.with_heap(team, |this| element(this, position))
+                    })
+                });
+                this.team = None;
+            },
+        );
+    }
+}

@@ -1,0 +1,121 @@
+//! Running a program: the host plan is interpreted, so no C compiler is needed.
+
+mod arrays;
+mod call;
+mod machine;
+mod sizes;
+
+use crate::gpu::{Block, Gpu, Module};
+use crate::lower::Lowered;
+use crate::source::kernel_name;
+use call::{Call, Stop};
+use nikola_core::analysis::can_overwrite_parameter;
+use nikola_core::backend::{Artifact, Executable};
+use nikola_core::ir::Function;
+use nikola_core::profile::Stopwatch;
+use nikola_lang::host::{Argument, Home, Results, Shape};
+use nikola_lang::{Error, Result};
+use sizes::Demand;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+pub struct Program {
+    gpu: Arc<Gpu>,
+    plan: Arc<Lowered>,
+    function: Arc<Function>,
+    module: Option<Module>,
+    constants: Vec<Block>,
+    /// What the last call that outgrew a guess needed, and the shapes of its arguments.
+    demands: Mutex<(Vec<Shape>, Vec<Demand>)>,
+    overwrites: OnceLock<Vec<bool>>,
+}
+
+impl Program {
+    /// # Safety
+    /// The artifact's code is that of `plan`.
+    pub unsafe fn load(gpu: &Arc<Gpu>, artifact: &Artifact, plan: Arc<Lowered>) -> Result<Self> {
+        gpu.bind()?;
+        let names = (0..plan.kernels.len()).map(kernel_name);
+        // SAFETY: the caller's promise.
+        let module =
+            (!plan.kernels.is_empty()).then(|| unsafe { Module::load(gpu, &artifact.code, names) });
+        // SAFETY: each argument is that constant, on the host.
+        let constants = plan.constants.iter().map(|data| unsafe {
+            gpu.fetch(&Argument::of_data(data), data.ty(), data.elements().len())
+        });
+        Ok(Self {
+            gpu: gpu.clone(),
+            function: artifact.function.clone(),
+            module: module.transpose()?,
+            constants: constants.collect::<Result<_>>()?,
+            demands: Mutex::default(),
+            overwrites: OnceLock::new(),
+            plan,
+        })
+    }
+}
+
+impl Executable for Program {
+    fn home(&self) -> Home {
+        self.gpu.home()
+    }
+
+    /// A call that may run again needs its arguments as they were.
+    fn can_overwrite(&self, number: usize) -> bool {
+        let is_safe =
+            |number| self.plan.demands == 0 && can_overwrite_parameter(&self.function, number);
+        self.overwrites
+            .get_or_init(|| (0..self.function.body().yields.len()).map(is_safe).collect())[number]
+    }
+
+    unsafe fn run_timed(
+        &self,
+        arguments: &[Argument],
+        results: &mut Results,
+        mut stopwatch: Option<&mut Stopwatch>,
+    ) -> Result<()> {
+        self.gpu.bind()?;
+        let known = || self.demands.lock().unwrap_or_else(PoisonError::into_inner);
+        let shapes = || arguments.iter().map(|argument| argument.shape);
+        let mut demands = match &*known() {
+            (known, demands) if !demands.is_empty() && shapes().eq(known.iter().copied()) => {
+                demands.clone()
+            }
+            _ => vec![Demand::default(); self.plan.demands],
+        };
+        let mut has_grown = false;
+        loop {
+            // SAFETY: the caller's promise.
+            let mut call = unsafe {
+                Call::new(self, arguments, results, &mut demands, stopwatch.as_deref_mut())
+            }?;
+            match machine::run(&self.plan, &mut call).and_then(|()| call.finish()) {
+                Ok(()) => {
+                    if has_grown {
+                        *known() = (shapes().collect(), call.demands.clone());
+                    }
+                    return Ok(());
+                }
+                Err(Stop::Outgrown) => has_grown = true,
+                Err(Stop::Failed(error)) => {
+                    // Kernels may still be using the caller's buffers.
+                    self.gpu.wait()?;
+                    return Err(error);
+                }
+            }
+        }
+    }
+}
+
+/// A program that was compiled with no device.
+pub struct Refusal(pub Error);
+
+impl Executable for Refusal {
+    unsafe fn run_timed(
+        &self,
+        _: &[Argument],
+        _: &mut Results,
+        _: Option<&mut Stopwatch>,
+    ) -> Result<()> {
+        Err(self.0.clone())
+    }
+}
