@@ -7,6 +7,7 @@ mod campaign;
 #[path = "../common/mod.rs"]
 mod common;
 mod coverage;
+mod cuda;
 mod inputs;
 mod maker;
 mod productions;

@@ -127,6 +127,12 @@ macro_rules! families {
             }
 
             #[test]
+            #[ignore = "needs a GPU, or scripts/with-emulated-gpu"]
+            fn agree_on_cuda() {
+                super::$module::$family.check(0, $count, crate::cuda::engine, 1);
+            }
+
+            #[test]
             #[ignore = "needs gcc's sanitizers, clang, qemu and a cross compiler"]
             fn agree_under_other_toolchains() {
                 super::$module::$family.check_on_toolchains();
