@@ -4,7 +4,7 @@ use crate::device::at_caller;
 use crate::{Buffer, Compiled, Cuda, Device, Result, Scalar};
 use nikola_core::backend::Backend;
 use nikola_cuda::cudarc::driver::{CudaSlice, CudaStream, DeviceRepr};
-use nikola_cuda::{Block, CudaBackend, Nvrtc};
+use nikola_cuda::{Block, CudaBackend};
 use std::any::Any;
 use std::sync::Arc;
 
@@ -54,7 +54,8 @@ impl<Sig> Compiled<Cuda, Sig> {
     /// The PTX of its kernels. This needs NVRTC, but no GPU.
     #[track_caller]
     pub fn ptx(&self) -> Result<String> {
-        at_caller(|| Nvrtc::find()?.ptx(self.source(), as_cuda(self.backend()).architecture))
+        let backend = as_cuda(self.backend());
+        at_caller(|| backend.nvrtc()?.ptx(self.source(), backend.architecture))
     }
 
     /// The machine code of its kernels. This needs NVRTC, but no GPU.
@@ -66,6 +67,7 @@ impl<Sig> Compiled<Cuda, Sig> {
     /// What the assembler says of each kernel.
     #[doc(hidden)]
     pub fn compile_log(&self) -> Result<String> {
-        Nvrtc::find()?.report(self.source(), as_cuda(self.backend()).architecture)
+        let backend = as_cuda(self.backend());
+        backend.nvrtc()?.report(self.source(), backend.architecture)
     }
 }

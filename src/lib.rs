@@ -39,3 +39,7 @@ pub mod __private {
 #[cfg(doctest)]
 #[doc = include_str!("../docs/language.md")]
 struct LanguagePage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/cuda.md")]
+struct CudaPage;

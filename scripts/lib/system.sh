@@ -27,6 +27,7 @@ sanitizer_package() {
 
 missing_packages() {
     links cc || echo gcc libc6-dev
+    have g++ || echo g++
     have git || echo git
     find_python >/dev/null || echo python3 python3-venv
     have clang || echo clang

@@ -47,7 +47,10 @@ fn stencils_and_transposes_at_aligned_and_odd_widths() {
     let program = |u: Grid| {
         let smooth =
             |boundary| u.stencil(boundary, |w| w.at((-2, 1)) + w.at((1, -1)) * w.at((0, 2)));
-        (smooth(Boundary::Zero), smooth(Boundary::Mirror), u.transpose() * 2.0)
+        let twice =
+            (u + 1.0).stencil(Boundary::Clamp, |w| w.at((-1, 0)) * w.at((1, 0)) + w.at((0, 1)));
+        let twice = twice.stencil(Boundary::Wrap, |w| w.at((0, -1)) - w.at((1, 2)));
+        (smooth(Boundary::Zero), smooth(Boundary::Mirror), u.transpose() * 2.0, twice)
     };
     let shapes = [[64, 256], [61, 203], [1, 999], [999, 1], [0, 7], [9, 12]];
     let text = agree!(gpu(), program, for shape in shapes => (&matrix(shape, 1)));
@@ -64,8 +67,18 @@ fn rows_of_every_length() {
         };
         (m.rows().map(each), m.sum_axis(0))
     };
-    let shapes =
-        [[900, 3], [300, 9], [70, 64], [40, 501], [3, 1024], [5, 9000], [2, 70_001], [4, 0]];
+    let shapes = [
+        [900, 3],
+        [300, 9],
+        [70, 64],
+        [40, 501],
+        [3, 1024],
+        [5, 9000],
+        [2, 70_001],
+        [2, 140_001],
+        [140_001, 2],
+        [4, 0],
+    ];
     agree!(gpu(), program, for shape in shapes => (&matrix(shape, 1)));
 }
 
@@ -79,7 +92,7 @@ fn every_sink_in_every_team() {
         let kept = row.filter(|x| x.gt(0.0)).sort().scan_exclusive(1.0, |a, b| a + b).sum();
         counts + kept + row.scatter(key.0 % key.1, row * 2.0).set(0, 3.0).sum()
     };
-    for team in [1, 4, 32, 256] {
+    for team in [0, 1, 4, 32, 256] {
         let device = tuned(Tuning { team: Some(team), ..Tuning::default() });
         agree!(device, |m: Grid| m.rows().map(each), for shape in [[9, 1], [5, 131], [2, 8300]] => (&matrix(shape, 1)));
     }
@@ -152,4 +165,19 @@ fn a_kernel_takes_more_values_than_fit_its_parameters() {
     };
     agree!(gpu(), program, for len in [0, 700] => (&floats(len, 1), 0.3));
     assert!(gpu().into_any().compile(program).unwrap().source().contains("more[100]"));
+}
+
+#[test]
+#[ignore = "needs a GPU, or scripts/with-emulated-gpu"]
+fn a_product_whose_operand_fails_does_not_go_on_with_junk() {
+    let program = |a: Matrix<Cuda, f32>, divisors: Matrix<Cuda, i32>| {
+        let product = a.matmul((1 / divisors).cast());
+        product.map(|x| while_loop(x, |x| x.lt(1000.0), |x| x * 2.0))
+    };
+    let (program, mut divisors) = (gpu().compile(program).unwrap(), [1; 32]);
+    assert!(program.explain().contains("a product"), "{}", program.explain());
+    let call = |divisors: &[i32]| program.call((&[1.0; 32][..], [32, 1]), (divisors, [1, 32]));
+    assert_eq!(call(&divisors).unwrap().as_slice(), [1024.0; 32 * 32]);
+    divisors[17] = 0;
+    assert_eq!(call(&divisors).unwrap_err().kind(), ErrorKind::DivisionByZero);
 }

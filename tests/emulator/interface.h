@@ -27,6 +27,7 @@ namespace emulator {
 [[gnu::const]] unsigned grid_size();
 [[gnu::const]] void *dynamic_shared();
 
+[[noreturn]] void not_global(const void *address);
 [[noreturn]] void misaligned_vector(unsigned long address, unsigned size);
 
 } // namespace emulator
@@ -38,6 +39,7 @@ unsigned __shfl_sync(unsigned mask, unsigned value, int lane, int width = 32);
 int __any_sync(unsigned mask, int predicate);
 unsigned __ballot_sync(unsigned mask, int predicate);
 unsigned __match_any_sync(unsigned mask, unsigned value);
+unsigned __isGlobal(const void *address);
 void __threadfence();
 void __nanosleep(unsigned nanoseconds);
 

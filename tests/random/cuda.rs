@@ -10,7 +10,7 @@ use nikola_cuda::{CudaBackend, Tuning};
 /// Small inputs would always get the narrowest team, so most seeds force another.
 fn tuning(seed: u64) -> Tuning {
     let mut rng = fastrand::Rng::with_seed(!seed);
-    let team = [None, Some(1), Some(2), Some(8), Some(32), Some(256)][rng.usize(..6)];
+    let team = [None, Some(0), Some(1), Some(2), Some(8), Some(32), Some(256)][rng.usize(..7)];
     Tuning { has_small_tiles: rng.usize(..3) == 0, team }
 }
 

@@ -28,7 +28,7 @@ use std::sync::Arc;
 pub struct Tuning {
     /// One element for each thread.
     pub has_small_tiles: bool,
-    /// The threads that share each element of a nest: a power of two up to 32, or 256.
+    /// The threads that share each element of a nest: a power of two up to 32, 256, or 0 for all.
     pub team: Option<usize>,
 }
 
@@ -51,7 +51,7 @@ impl CudaBackend {
     pub fn on_device(number: usize) -> Result<Self> {
         let gpu = Gpu::open(number)?;
         let backend = Self { gpu: Some(gpu.clone()), ..Self::offline(gpu.architecture)? };
-        Nvrtc::find()?.check_supports(gpu.architecture)?;
+        backend.nvrtc()?;
         Ok(backend)
     }
 
@@ -68,6 +68,10 @@ impl CudaBackend {
         let message =
             "this device is offline, and only generates code; `Cuda::new` gives one that runs it";
         self.gpu.as_ref().ok_or_else(|| unavailable(message))
+    }
+
+    pub fn nvrtc(&self) -> Result<&'static Nvrtc> {
+        Nvrtc::find(self.architecture, self.gpu.as_ref().map(|gpu| gpu.driver_major))
     }
 
     /// Everything but the machine code.
@@ -91,7 +95,7 @@ impl CudaBackend {
 
     /// The machine code of `source`, from the disk cache if it is there.
     pub fn cubin(&self, source: &str) -> Result<Vec<u8>> {
-        let (nvrtc, flags) = (Nvrtc::find()?, nvrtc::flags(self.architecture).join(" "));
+        let (nvrtc, flags) = (self.nvrtc()?, nvrtc::flags(self.architecture).join(" "));
         cache::get_or_build(&cache::key(source, &[nvrtc.identity(), &flags]), || {
             nvrtc.cubin(source, self.architecture)
         })

@@ -111,3 +111,18 @@ fn each_device_has_its_own_memory() {
         assert!(Cuda::numbered(2).unwrap_err().message().contains("this machine has 2"));
     });
 }
+
+#[test]
+#[ignore = "needs scripts/with-emulated-gpu"]
+fn a_few_long_rows_each_get_the_whole_grid() {
+    alone(|| {
+        let (program, xs) = (
+            gpu().compile(|m: nikola::cuda::Matrix<i32>| m.sum_axis(1)).unwrap(),
+            vec![1; 1 << 18],
+        );
+        let count =
+            |what, rows: usize| counted(what, || program.call((&xs[..], [rows, xs.len() / rows])));
+        assert_eq!([count(c"launches", 64), count(c"launches", 2)], [1, 4]);
+        assert_eq!(count(c"waits", 1), count(c"waits", 2));
+    });
+}

@@ -43,6 +43,20 @@ fn no_device() {
 
 #[test]
 #[ignore = "needs scripts/with-emulated-gpu"]
+fn a_driver_too_old() {
+    is_refused(&["CUDA 11.8", "525"], |child, _| _ = child.env("NIKOLA_EMULATOR_DRIVER", "11080"));
+}
+
+#[test]
+#[ignore = "needs scripts/with-emulated-gpu"]
+fn an_nvrtc_newer_than_the_driver() {
+    is_refused(&["nvidia-cuda-nvrtc-cu12"], |child, _| {
+        _ = child.env("NIKOLA_EMULATOR_DRIVER", "12040")
+    });
+}
+
+#[test]
+#[ignore = "needs scripts/with-emulated-gpu"]
 fn a_broken_nvrtc() {
     is_refused(&["does not work", "pip install nvidia-cuda-nvrtc"], |child, folder| {
         fs::write(folder.join("libnvrtc.so.13"), "not a library").unwrap();
@@ -54,7 +68,7 @@ fn a_broken_nvrtc() {
 #[ignore = "needs scripts/with-emulated-gpu"]
 fn nvrtc_is_found_in_a_toolkit_or_a_pip_or_conda_install() {
     if let Some(root) = role() {
-        let identity = nikola_cuda::Nvrtc::find().unwrap().identity();
+        let identity = nikola_cuda::Nvrtc::find(90, None).unwrap().identity();
         assert!(identity.contains(&root), "{identity}");
         let program =
             Cuda::offline(90).unwrap().compile(|xs: nikola::cuda::Vector<f32>| xs + 1.0).unwrap();

@@ -80,8 +80,11 @@ struct alignas(16) uint4 {
 inline uint2 make_uint2(unsigned x, unsigned y) { return {x, y}; }
 inline uint4 make_uint4(unsigned x, unsigned y, unsigned z, unsigned w) { return {x, y, z, w}; }
 
-// A store with a cache hint.
-template <class T> inline void __stwb(T *address, T value) { *address = value; }
+// A store with a cache hint, which only global memory takes.
+template <class T> inline void __stwb(T *address, T value) {
+    if (!__isGlobal(address)) emulator::not_global(address);
+    *address = value;
+}
 
 inline int __popc(unsigned x) { return __builtin_popcount(x); }
 inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }

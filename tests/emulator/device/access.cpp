@@ -73,6 +73,10 @@ template void check_range<Access::read>(uintptr_t, size_t, size_t, bool);
 template void check_range<Access::write>(uintptr_t, size_t, size_t, bool);
 template void check_range<Access::atomic>(uintptr_t, size_t, size_t, bool);
 
+void not_global(const void *address) {
+    fault(Fault::out_of_bounds, "global store at %p, which is not global memory", address);
+}
+
 void misaligned_vector(unsigned long address, unsigned size) {
     fault(Fault::misaligned, "%u-byte vector at %#lx", size, address);
 }
@@ -82,3 +86,7 @@ void *dynamic_shared() {
 }
 
 } // namespace emulator
+
+unsigned __isGlobal(const void *address) {
+    return emulator::running.global.contains(reinterpret_cast<uintptr_t>(address), 1);
+}

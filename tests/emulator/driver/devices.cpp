@@ -61,7 +61,7 @@ CUresult cuInit(unsigned flags) {
 
 CUresult cuDriverGetVersion(int *version) {
     if (!version) return CUDA_ERROR_INVALID_VALUE;
-    *version = CUDA_VERSION;
+    *version = number_from_environment("NIKOLA_EMULATOR_DRIVER", CUDA_VERSION);
     return CUDA_SUCCESS;
 }
 

@@ -85,9 +85,16 @@ pub trait Writer: Sized {
         to: impl Into<Expr>,
         body: impl FnOnce(&mut Self, Var),
     ) {
+        let (from, to) = (from.into(), to.into());
+        if from == 0.into() && to == 1.into() {
+            return self.scoped(|this| {
+                let index = this.declare_index("k", 0);
+                body(this, index)
+            });
+        }
         let index = self.fresh("k", Kind::INDEX);
         let body = self.nested(|this| body(this, index));
-        self.emit(Stmt::For { index, from: from.into(), to: to.into(), body });
+        self.emit(Stmt::For { index, from, to, body });
     }
 
     fn forever(&mut self, body: impl FnOnce(&mut Self, LoopId)) {

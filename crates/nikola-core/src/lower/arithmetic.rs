@@ -6,7 +6,7 @@ use crate::analysis::{Fact, can_fail};
 use crate::ir::{
     Check, Constant, Function, Op, OpKind, ScalarOp, ScalarOp::*, ScalarType, ValueId,
 };
-use crate::kernel::{Expr, Kind, call};
+use crate::kernel::{Expr, Kind, Writer, call};
 
 impl Lowerer<'_> {
     pub(super) fn scalar_op(&mut self, scalar: ScalarOp, op: &Op) -> Lanes {

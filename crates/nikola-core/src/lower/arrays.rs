@@ -5,7 +5,7 @@ use super::checks::index_list;
 use super::sinks::Columns;
 use super::{Binding, Lowerer};
 use crate::ir::{Check, Op, ScalarType, SiteId, ValueId};
-use crate::kernel::{Expr, Kind, Stmt, Var, call};
+use crate::kernel::{Expr, Kind, Stmt, Var, Writer, call};
 
 #[derive(Clone)]
 pub struct Array {

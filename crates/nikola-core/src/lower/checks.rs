@@ -3,7 +3,7 @@
 use super::Lowerer;
 use super::lanes::{Form, Group, Lanes, affine_at};
 use crate::ir::{Check, Constant, Op, ScalarOp, ScalarType, SiteId};
-use crate::kernel::{Expr, Kind, Stmt, call};
+use crate::kernel::{Expr, Kind, Stmt, Writer, call};
 
 /// `values` as an array that a helper can read.
 pub fn index_list(values: &[Expr]) -> Expr {

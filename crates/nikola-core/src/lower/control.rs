@@ -4,8 +4,8 @@ use super::arrays::Array;
 use super::lanes::{Form, Group, Lanes};
 use super::{Binding, Lowerer};
 use crate::analysis::{is_speculable, region_cost};
-use crate::ir::{Constant, Op, RegionId, ScalarType, Set, ValueId};
-use crate::kernel::{Expr, Kind, Var, call};
+use crate::ir::{Constant, Op, RegionId, ScalarType, ValueId};
+use crate::kernel::{Expr, Kind, Var, Writer, call};
 
 /// An arm that costs no more than this is computed in all lanes, without testing whether any needs it.
 const CHEAP_ARM: u64 = 8;
@@ -91,19 +91,6 @@ impl Lowerer<'_> {
             }
         }
         self.assign_all(moves);
-    }
-
-    /// Assigns to all at once.
-    pub(super) fn assign_all(&mut self, mut moves: Vec<(Var, Expr)>) {
-        let targets: Set<Var> = moves.iter().map(|&(target, _)| target).collect();
-        for (target, source) in &mut moves {
-            let mut reads_a_target = false;
-            source.reads(&mut |var| reads_a_target |= targets.contains(&var));
-            if reads_a_target {
-                *source = self.declare("next", target.kind, &*source).into();
-            }
-        }
-        moves.into_iter().for_each(|(target, source)| self.assign(target, source));
     }
 
     pub(super) fn set_all_lanes(&mut self, targets: &[Lanes], sources: &[Lanes]) {

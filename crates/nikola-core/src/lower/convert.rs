@@ -3,7 +3,7 @@
 use super::Lowerer;
 use super::lanes::{Form, Lanes};
 use crate::ir::{Constant, ScalarOp, ScalarType, ScalarType::*};
-use crate::kernel::{Expr, Kind, Var, call};
+use crate::kernel::{Expr, Kind, Var, Writer, call};
 
 fn convert_scalar(value: Expr, from: ScalarType, to: ScalarType) -> Expr {
     if from.is_float() && to.is_int() {

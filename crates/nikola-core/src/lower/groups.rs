@@ -5,7 +5,7 @@ use super::interior::Turns;
 use super::lanes::Group;
 use super::schedule::Schedule;
 use crate::analysis::Interior;
-use crate::kernel::{Expr, Var, call};
+use crate::kernel::{Expr, Var, Writer, call};
 
 /// Positions that lie side by side, from `position`, which moves, up to `stop`.
 pub struct Span<'a> {

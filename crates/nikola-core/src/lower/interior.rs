@@ -4,7 +4,7 @@ use super::lanes::{Form, Lanes, affine_at};
 use super::{Binding, Lowerer};
 use crate::analysis::{Bound, Fact, Interior, Limit, Loop, is_straight};
 use crate::ir::{Constant, RegionId, ScalarOp, ScalarType, Set, ValueId};
-use crate::kernel::{Expr, Stmt, Var, call};
+use crate::kernel::{Expr, Stmt, Var, Writer, call};
 
 /// The turns from `first` up to `past`.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use crate::ir::{Constant, ScalarOp, ScalarType};
-use crate::kernel::{Expr, Kind, LoopId, Var, call};
+use crate::kernel::{Expr, Kind, LoopId, Var, Writer, call};
 
 /// The elements that the code being written handles at once.
 #[derive(Clone)]

@@ -6,7 +6,7 @@ use super::lanes::{Group, Lanes};
 use super::runs::in_memory;
 use crate::analysis::{Fact, index_is_proven};
 use crate::ir::{Check, Constant, Def, Op, ScalarType};
-use crate::kernel::{Expr, Kind, call};
+use crate::kernel::{Expr, Kind, Writer, call};
 
 /// The widest constant stride that is read as whole vectors and then thinned.
 const MAX_THINNED_STRIDE: i64 = 4;

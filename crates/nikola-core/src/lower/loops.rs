@@ -4,7 +4,7 @@ use super::lanes::Lanes;
 use super::{Binding, Lowerer};
 use crate::analysis::Interior;
 use crate::ir::{Constant, Op, OpKind, ScalarOp, ScalarType};
-use crate::kernel::{LoopId, Var};
+use crate::kernel::{LoopId, Var, Writer};
 
 impl Lowerer<'_> {
     /// A `for` or a `while`.

@@ -15,7 +15,7 @@ mod arithmetic;
 mod arrays;
 mod chain;
 mod checks;
-mod code;
+
 mod compare;
 mod control;
 mod convert;
@@ -40,7 +40,7 @@ mod tasks;
 use crate::analysis::{Dependence, Fact, Lifetimes};
 use crate::backend::Math;
 use crate::ir::{Check, Data, Function, Map, Op, OpId, OpKind, RegionId, Set, SiteId, ValueId};
-use crate::kernel::{Block, Expr, prune};
+use crate::kernel::{Block, Code, Expr, Writer, prune};
 use arrays::{Array, Destination};
 use chain::Chain;
 use explain::Notes;
@@ -92,19 +92,17 @@ pub fn lower(function: &Function, width: usize, math: Math) -> Result<Lowered> {
         is_unbroken: false,
         kernel_start: None,
         group: Group::SCALAR,
-        block: Block::new(),
-        var_count: 0,
-        loop_count: 0,
+        code: Code::default(),
         checks: Map::default(),
         notes: Notes::default(),
     };
     let constants = lowerer.program();
-    prune(&mut lowerer.block, lowerer.var_count);
+    prune(&mut lowerer.code.block, lowerer.code.var_count);
     let mut checks: Vec<_> = lowerer.checks.into_iter().collect();
     checks.sort_by_key(|&(_, number)| number);
     let checks = checks.into_iter().map(|(check, _)| check).collect();
     Ok(Lowered {
-        main: lowerer.block,
+        main: lowerer.code.block,
         checks,
         constants,
         explanation: lowerer.notes.finish(),
@@ -153,12 +151,15 @@ struct Lowerer<'f> {
     /// What holds in the interiors of the open loops.
     facts: Set<Fact>,
 
-    /// The statements being written.
-    block: Block,
-    var_count: usize,
-    loop_count: usize,
+    code: Code,
     checks: Map<(Check, SiteId), usize>,
     notes: Notes,
+}
+
+impl Writer for Lowerer<'_> {
+    fn code(&mut self) -> &mut Code {
+        &mut self.code
+    }
 }
 
 impl Binding {

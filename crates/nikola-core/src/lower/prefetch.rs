@@ -5,7 +5,7 @@ use super::arrays::Array;
 use super::sweep::Sweep;
 use crate::analysis::segment_of;
 use crate::ir::{Op, ValueId};
-use crate::kernel::{Expr, Stmt, call};
+use crate::kernel::{Expr, Stmt, Writer, call};
 
 /// The bytes between a load from a segment and what is fetched with it.
 const DISTANCE: usize = 1024;

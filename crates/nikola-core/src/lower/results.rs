@@ -7,7 +7,7 @@ use crate::ir::{
     Data, Def, Function, Map, Op, OpKind, RegionId, ScalarType, Set, Sink, SinkLayout, SiteId,
     Type, ValueId, Values,
 };
-use crate::kernel::{Expr, Kind, Stmt, call};
+use crate::kernel::{Expr, Kind, Stmt, Writer, call};
 use std::sync::Arc;
 
 /// Arranges that each array which has a place waiting for it, as a result or as a row of another,

@@ -8,7 +8,7 @@ use super::tasks::Task;
 use super::{Binding, Lowerer};
 use crate::analysis::{Interior, is_flat, ops_fed_by};
 use crate::ir::{Constant, OpId, ScalarType, Set, ValueId};
-use crate::kernel::{Expr, Var};
+use crate::kernel::{Expr, Var, Writer};
 
 /// What becomes of each group: the walk gives the position, and a way to run the body there.
 pub struct Visitor<'a> {

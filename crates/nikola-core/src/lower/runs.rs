@@ -3,7 +3,7 @@
 use super::Lowerer;
 use super::lanes::{Form, Group, Lanes, affine_at};
 use crate::ir::{Constant, ScalarOp, ScalarType};
-use crate::kernel::{Expr, Kind, Stmt, Var, call};
+use crate::kernel::{Expr, Kind, Stmt, Var, Writer, call};
 
 impl Lowerer<'_> {
     /// How many elements the group holds.

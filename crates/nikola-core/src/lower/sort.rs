@@ -3,7 +3,7 @@
 use super::Lowerer;
 use super::arrays::Array;
 use crate::ir::{Op, ScalarType};
-use crate::kernel::{Expr, Kind, Stmt, call};
+use crate::kernel::{Expr, Kind, Stmt, Writer, call};
 
 impl Lowerer<'_> {
     pub(super) fn sort(&mut self, op: &Op, order: bool) -> Array {

@@ -7,7 +7,7 @@ use super::tasks::{Task, Tasks};
 use super::{Binding, Lowerer};
 use crate::analysis::is_flat;
 use crate::ir::{Op, Sink, SinkLayout};
-use crate::kernel::{Expr, Stmt, Var};
+use crate::kernel::{Expr, Stmt, Var, Writer};
 use std::rc::Rc;
 
 /// A sweep that is being lowered.

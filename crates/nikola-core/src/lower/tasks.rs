@@ -4,7 +4,7 @@ use super::Lowerer;
 use super::sweep::Sweep;
 use crate::analysis::{GUESSED_TURNS, op_cost, segment_of, segment_offsets, unchecked};
 use crate::ir::{BIN_BLOCK_LEVEL, Constant, Op, OpKind, RegionId, ScalarType, Sink, ValueId};
-use crate::kernel::{Expr, Kind, Stmt, Var, call};
+use crate::kernel::{Expr, Kind, Stmt, Var, Writer, call};
 
 /// As `NK_MAX_TASKS` in the header.
 pub const MAX_TASKS: usize = 256;

@@ -41,6 +41,7 @@ passes! {
     SIMPLIFY "simplify" |function| Some(simplify(function, Rules::ALL));
     DEAD_CODE "dce" dead_code::remove_dead_code;
     FUSE "fuse" fuse::fuse;
+    PAIR "pair" fuse::fuse_stencil_pairs;
     MERGE "merge" merge::merge;
     HOIST "hoist" hoist::hoist;
     DELAY "delay" delay::delay_updates;
@@ -124,7 +125,7 @@ pub fn arrange(mut function: Function, options: &Options) -> Result<Function> {
 /// Arranges the sweeps of a function for a machine with many threads, which share inner loops.
 pub fn arrange_for_teams(mut function: Function, options: &Options) -> Result<Function> {
     if !options.unoptimised {
-        run_and_tidy(&mut function, &[JOIN])?;
+        run_and_tidy(&mut function, &[JOIN, PAIR])?;
         if PACK_NESTS.apply(&mut function)? {
             tidy(&mut function)?;
             run_and_tidy(&mut function, &[HOIST])?;

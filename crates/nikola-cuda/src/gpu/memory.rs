@@ -138,6 +138,8 @@ impl Block {
                 format!("the stream is not in the primary context of {}", self.gpu.home());
             return Err(Error::new(ErrorKind::Unavailable, message));
         }
+        // cudarc panics below if its context holds an earlier error.
+        stream.context().bind_to_thread().map_err(driver_error)?;
         // SAFETY: the memory is whole, and has no other owner now.
         Ok(unsafe { stream.upgrade_device_ptr(std::mem::take(&mut self.address), self.len) })
     }

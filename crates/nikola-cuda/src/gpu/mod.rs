@@ -23,6 +23,8 @@ const OLDEST_DRIVER: i32 = 12_000;
 pub struct Gpu {
     pub name: String,
     pub architecture: u32,
+    /// The newest major version of CUDA whose code the driver loads.
+    pub driver_major: i32,
     pub multiprocessors: i64,
     pub bytes: i64,
     /// The most dynamic and static shared memory that a block may have.
@@ -51,7 +53,7 @@ pub fn driver_error(error: DriverError) -> Error {
 }
 
 /// cudarc panics on a missing library or symbol, so this comes before any other call.
-fn check_driver() -> Result<()> {
+fn driver_version() -> Result<i32> {
     let advice = "Install NVIDIA's driver, version 525 or later. `Cpu` runs the same programs";
     let mut version = 0;
     // SAFETY: loading the driver is what the user asked for, and the call has room for its answer.
@@ -64,7 +66,7 @@ fn check_driver() -> Result<()> {
         _ if !is_driver => Err(unavailable(format!(
             "`Cuda` needs NVIDIA's driver, and libcuda was not found. {advice}"
         ))),
-        OLDEST_DRIVER.. => Ok(()),
+        OLDEST_DRIVER.. => Ok(version),
         _ => Err(unavailable(format!(
             "the driver is for CUDA {}.{}, which is too old. {advice}",
             version / 1000,
@@ -81,7 +83,7 @@ impl Gpu {
         if let Some(gpu) = open.iter().find(|gpu| gpu.stream.context().ordinal() == number) {
             return Ok(gpu.clone());
         }
-        check_driver()?;
+        let version = driver_version()?;
         let count = CudaContext::device_count().map_err(|why| {
             let advice =
                 "Check that one is installed, that `nvidia-smi` lists it, and CUDA_VISIBLE_DEVICES";
@@ -95,11 +97,11 @@ impl Gpu {
                 "there is no GPU {number}: this machine has {count}, numbered from 0"
             )));
         }
-        open.push(Self::start(number).map_err(driver_error)?);
+        open.push(Self::start(number, version / 1000).map_err(driver_error)?);
         Ok(open[open.len() - 1].clone())
     }
 
-    fn start(number: usize) -> Result<Arc<Self>, DriverError> {
+    fn start(number: usize, driver_major: i32) -> Result<Arc<Self>, DriverError> {
         use CUdevice_attribute::*;
         let context = CudaContext::new(number)?;
         // SAFETY: one stream does all the work, and every call waits for its own.
@@ -113,6 +115,7 @@ impl Gpu {
         Ok(Arc::new_cyclic(|itself| Self {
             name,
             architecture: (10 * major + minor) as u32,
+            driver_major,
             multiprocessors,
             bytes: bytes as i64,
             shared_bytes,

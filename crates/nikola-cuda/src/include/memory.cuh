@@ -44,9 +44,11 @@ template <int V, class T> NK_INLINE void nk_store_aligned(T *place, const T *val
   for (int k = 0; k < V; k += EACH) {
     Access stored;
     memcpy(&stored, values + k, sizeof stored);
-    // An assignment may be merged with the stores of the unaligned path, and then split.
-    if constexpr (EACH > 1) __stwb((Access *)(place + k), stored);
-    else place[k] = values[k];
+    // An assignment may be merged with the stores of the unaligned path, and then split. The
+    // intrinsic is not, but it reaches only global memory.
+    if constexpr (EACH == 1) place[k] = values[k];
+    else if (__isGlobal(place)) __stwb((Access *)(place + k), stored);
+    else *(Access *)(place + k) = stored;
   }
 }
 

@@ -9,20 +9,19 @@ template <int SIDE, int N, bool ALONG_TURNS, class Read> struct nk_operand {
   static constexpr int SPAN = 16 * SIDE, EACH = SPAN * NK_DEPTH / NK_BLOCK, PITCH = SPAN + 4;
   nk_item<N> *shared;
   Read &read;
-  i64 first, last;
+  i64 first;
+  // How many of its rows, or columns, exist.
+  int length;
   nk_item<N> fetched[EACH];
 
-  NK_METHOD static int turn(int k) {
-    return ALONG_TURNS ? threadIdx.x % NK_DEPTH : threadIdx.x / SPAN + k * (NK_BLOCK / SPAN);
-  }
-  NK_METHOD static int place(int k) {
-    return ALONG_TURNS ? threadIdx.x / NK_DEPTH + k * (NK_BLOCK / NK_DEPTH) : threadIdx.x % SPAN;
-  }
-  // Past the edge it reads the last again, so that nothing can fail which the program would not.
+  // A thread's elements are near each other, so that few registers hold their addresses.
+  NK_METHOD static int turn(int k) { return ALONG_TURNS ? threadIdx.x % 4 * 2 + k % 2 : threadIdx.x / 32; }
+  NK_METHOD static int place(int k) { return ALONG_TURNS ? threadIdx.x / 4 + k / 2 * 64 : threadIdx.x % 32 + k * 32; }
   NK_METHOD void fetch(i64 start, int depth, u8 &failed) {
     NK_UNROLL
     for (int k = 0; k < EACH; k++)
-      if (turn(k) < depth) failed |= (u8)read(nk_min_i64(first + place(k), last), start + turn(k), fetched[k]);
+      if (place(k) < length && (depth == NK_DEPTH || turn(k) < depth))
+        failed |= (u8)read(first + place(0) + (place(k) - place(0)), start + turn(0) + (turn(k) - turn(0)), fetched[k]);
   }
   NK_METHOD void stage(int half) {
     NK_UNROLL
@@ -46,8 +45,8 @@ NK_INLINE void nk_product(i64 first_row, i64 first_column, i64 rows, i64 columns
   typedef nk_operand<SIDE, RIGHT, RIGHT_ALONG_TURNS, Right> Columns;
   __shared__ __align__(16) nk_item<LEFT> lefts[2 * NK_DEPTH * Rows::PITCH];
   __shared__ __align__(16) nk_item<RIGHT> rights[2 * NK_DEPTH * Columns::PITCH];
-  Rows left = {lefts, read_left, first_row, rows - 1, {}};
-  Columns right = {rights, read_right, first_column, columns - 1, {}};
+  Rows left = {lefts, read_left, first_row, (int)nk_min_i64(rows - first_row, Rows::SPAN), {}};
+  Columns right = {rights, read_right, first_column, (int)nk_min_i64(columns - first_column, Rows::SPAN), {}};
   int warp = threadIdx.x >> 5, lane = threadIdx.x & 31;
   int row = warp / 2 * 4 * SIDE + lane / 8 * 4, column = warp % 2 * 8 * SIDE + lane % 8 * 4;
   u8 failed = 0;
@@ -69,26 +68,34 @@ NK_INLINE void nk_product(i64 first_row, i64 first_column, i64 rows, i64 columns
     NK_UNROLL
     for (int k = 0; k < SIDE * SIDE; k++) step(a[k / SIDE], b[k % SIDE], states[k]);
   };
-  auto fetch = [&](i64 done) NK_INLINED {
-    int depth = (int)nk_min_i64(turns - done, NK_DEPTH);
-    left.fetch(done, depth, failed);
-    right.fetch(done, depth, failed);
-  };
-
-  for_each_state(start);
-  fetch(0);
-  int half = 0;
-  NK_NO_UNROLL
-  for (i64 done = NK_DEPTH;; done += NK_DEPTH, half ^= 1) {
+  int half = 1;
+  // Shares what was fetched, and fetches `depth` more turns.
+  auto advance = [&](i64 first, int depth) NK_INLINED {
+    half ^= 1;
     left.stage(half);
     right.stage(half);
     __syncthreads();
-    if (done > turns) break;
-    fetch(done);
+    left.fetch(first, depth, failed);
+    right.fetch(first, depth, failed);
+  };
+  auto depth_at = [&](i64 first) NK_INLINED { return (int)nk_min_i64(turns - first, NK_DEPTH); };
+
+  for_each_state(start);
+  left.fetch(0, depth_at(0), failed);
+  right.fetch(0, depth_at(0), failed);
+  i64 done = 0;
+  NK_NO_UNROLL
+  for (; done + 2 * NK_DEPTH <= turns; done += NK_DEPTH) {
+    advance(done + NK_DEPTH, NK_DEPTH);
     NK_UNROLL
     for (int turn = 0; turn < NK_DEPTH; turn++) take_turn(half, turn);
   }
   NK_NO_UNROLL
-  for (int turn = 0; turn < turns % NK_DEPTH; turn++) take_turn(half, turn);
-  for_each_state(finish);
+  for (; done < turns; done += NK_DEPTH) {
+    advance(done + NK_DEPTH, depth_at(done + NK_DEPTH));
+    NK_NO_UNROLL
+    for (int turn = 0; turn < depth_at(done); turn++) take_turn(half, turn);
+  }
+  // One thread's failure leaves junk in the states of others, on which a loop might never end.
+  if (!__syncthreads_or(failed)) for_each_state(finish);
 }

@@ -8,9 +8,11 @@ use super::scalars::{all, is_index, truth};
 use super::sweep::Sweep;
 use super::tiles::{Pass, Shape};
 use super::windows::{Bound, Place, Range, Window, Windows, is_walked_flat};
-use super::{Binding, Lowerer, size_of_region};
+use super::{Lowerer, size_of_region};
 use nikola_core::analysis::is_straight;
-use nikola_core::ir::{Check, Constant, Function, Op, OpKind, RegionId, ScalarOp, Sink, ValueId};
+use nikola_core::ir::{
+    Check, Constant, Function, Op, OpKind, RegionId, ScalarOp, Sink, Type, ValueId,
+};
 use nikola_core::kernel::{Expr, Kind, Stmt, Var, Writer, call, instance};
 
 /// About how many registers a thread's windows and values may take.
@@ -80,6 +82,14 @@ impl Lowerer<'_> {
         let widest =
             stored.chain(windows.windows.iter().map(|window| &window.array)).map(bytes).max();
         let rank = if is_walked_flat(function, op) { 1 } else { op.extents().len() };
+        // Most of a stencil's operations find its indices, which the fast copy does not need.
+        let mut work = 0;
+        function.walk(body, &mut |_, op| {
+            let is_index = matches!(op.kind, OpKind::Require(_))
+                || [Type::INDEX, Type::BOOL].contains(&function.ty(op.result(0)));
+            work += usize::from(!is_index);
+        });
+        let work = work.max(size_of_region(function, body) / 4);
         let fits = |shape: Shape| {
             let elements = |window: &Window| {
                 let sides = window
@@ -95,7 +105,7 @@ impl Lowerer<'_> {
             windows.windows.iter().map(elements).sum::<usize>()
                 + shape.size() * words.sum::<usize>()
                 <= REGISTERS
-                && shape.size() * size_of_region(function, body) <= UNROLLED
+                && shape.size() * work <= UNROLLED
         };
         let lanes = 16 / widest.unwrap_or(4);
         let fewer_runs =
@@ -143,6 +153,22 @@ impl Lowerer<'_> {
         indices: Vec<Expr>,
         rows: &[(usize, Array)],
     ) -> Vec<Expr> {
+        let scalar = |this: &mut Self, value: ValueId| {
+            if this.function.ty(value).is_array() { 0.into() } else { this.scalar(value) }
+        };
+        self.element_then(sweep, indices, rows, |this, yields| {
+            yields.iter().map(|&value| scalar(this, value)).collect()
+        })
+    }
+
+    /// The same, where `end` deals with the scalars.
+    pub(super) fn element_then<R>(
+        &mut self,
+        sweep: &Sweep,
+        indices: Vec<Expr>,
+        rows: &[(usize, Array)],
+        end: impl FnOnce(&mut Self, &[ValueId]) -> R,
+    ) -> R {
         let (function, body) = (self.function, sweep.op.regions[0]);
         let mut parts = Vec::new();
         for (number, whole) in rows {
@@ -156,25 +182,19 @@ impl Lowerer<'_> {
             }
         }
         self.bind_scalars(&function[body].params, indices);
-        let yields = self.region(body);
-        function[body]
-            .yields
-            .iter()
-            .filter(|&&value| value > function[body].params[0])
-            .for_each(|value| _ = self.destinations.remove(value));
-        for (number, part) in parts {
-            let row = yields[number].clone().into_array();
-            let target = self.part(&part, row.ty(), &row.extents);
-            self.copy_elements(target.data, &row);
-        }
-        let scalar = |binding| match binding {
-            Binding::Array(row) => {
-                self.release(&row);
-                0.into()
+        let ended = self.region_then(body, |this, yields| {
+            this.flush(&[]);
+            for (number, part) in parts {
+                let row = this.array(yields[number]);
+                let target = this.part(&part, row.ty(), &row.extents);
+                this.copy_elements(target.data, &row);
             }
-            scalar => scalar.into_scalar(),
-        };
-        yields.into_iter().map(scalar).collect()
+            this.release_all(this.handed);
+            end(this, yields)
+        });
+        let made = function[body].yields.iter().filter(|&&value| value > function[body].params[0]);
+        made.for_each(|value| _ = self.destinations.remove(value));
+        ended
     }
 
     fn row_of(&mut self, sweep: &Sweep, number: usize, whole: &Array, indices: &[Expr]) -> Part {

@@ -48,7 +48,7 @@ impl Lowerer<'_> {
             (self.function, &mut self.notes, self.level == Level::Host);
         let is_repeat = notes.repeats > 0 || !notes.told.insert(op.result(0));
         notes.repeats += usize::from(is_repeat);
-        notes.kernels += usize::from(is_kernel);
+        notes.kernels += usize::from(is_kernel && !is_repeat);
         let name =
             if is_kernel { format!("kernel {}", notes.kernels) } else { "inner loop".into() };
         let heading = format!("{name} at {}", function.sites.get(op.site));
@@ -56,6 +56,7 @@ impl Lowerer<'_> {
         notes.depth += 1;
         let body = op.regions.first().copied();
         body.and_then(|body| fused_lines(function, body)).inspect(|lines| notes.line(lines));
+        let outer = notes.subject.clone();
         if is_kernel {
             let first = body.and_then(|body| function[body].params.first().copied());
             notes.subject = Subject { heading, site: Some(op.site), first };
@@ -64,7 +65,7 @@ impl Lowerer<'_> {
         let written = write(self);
         if is_kernel {
             self.run("end_kernel", [op.site.index().into()]);
-            self.notes.subject = Subject::default();
+            self.notes.subject = outer;
         }
         self.notes.depth -= 1;
         self.notes.repeats -= usize::from(is_repeat);

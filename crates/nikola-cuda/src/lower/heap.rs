@@ -85,7 +85,11 @@ impl Lowerer<'_> {
             function.producer(extent),
         ) {
             (Some(constant), ..) => Some(constant.into()),
-            (_, Some(Binding::Scalar(value)), _) if extent < first => Some(value.clone()),
+            (_, Some(Binding::Scalar(value)), _)
+                if extent < first && !self.residence.is_on_device(extent) =>
+            {
+                Some(value.clone())
+            }
             (.., Some(op)) if extent >= first => {
                 match (&op.kind, &self.bindings[op.operands.first()?.index()]) {
                     (&OpKind::Extent(axis), Some(Binding::Array(array)))

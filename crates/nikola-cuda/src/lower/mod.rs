@@ -44,6 +44,9 @@ use std::sync::Arc;
 /// Threads in a block, as `NK_BLOCK`.
 pub const BLOCK: usize = 256;
 
+/// The width of a team that is all of the grid.
+pub const WHOLE_GRID: usize = 0;
+
 pub struct Lowered {
     pub main: Block,
     pub var_count: usize,
@@ -83,6 +86,7 @@ pub fn lower(function: &Function, math: Math, tuning: Tuning) -> Lowered {
 
         demands: 0,
         loop_depth: 0,
+        is_in_host_nest: false,
         notes: Notes::default(),
     };
     let constants = this.program();
@@ -148,6 +152,8 @@ struct Lowerer<'f> {
     demands: usize,
     /// How many loops of the host plan are open.
     loop_depth: usize,
+    /// Whether the host plan is running a nest's elements one by one.
+    is_in_host_nest: bool,
     notes: Notes,
 }
 

@@ -3,7 +3,7 @@
 //! A scalar that comes from an array's elements stays in a cell, so the host waits only where it
 //! needs one: for a size, or to choose between kernels.
 
-use nikola_core::analysis::has_long_inner_sweep;
+use nikola_core::analysis::{has_long_inner_sweep, only_stores};
 use nikola_core::ir::{Function, Op, OpId, OpKind, RegionId, Set, ValueId};
 
 pub struct Residence {
@@ -109,6 +109,10 @@ impl Residence {
                     moved |= self.mark(function, op.results());
                 }
             } else if op.is_sweep() {
+                // The plan may also run the body of a nest.
+                if only_stores(op) && has_long_inner_sweep(function, op) {
+                    moved |= self.spread(function, op.regions[0]);
+                }
                 moved |= self.mark(function, op.results());
             } else if is_loop && !has_long_inner_sweep(function, op) && keeps_lengths(function, op)
             {

@@ -1,15 +1,18 @@
-//! An outermost nest. Each of its elements goes to a thread, a part of a warp or a block, which the
-//! host picks from the length of the inner sweeps.
+//! An outermost nest. Each of its elements goes to a thread, a part of a warp, a block or the whole
+//! grid, which the host picks from the length of the inner sweeps.
 
 use super::arrays::Array;
 use super::heap::GUESSED_LENGTH;
 use super::launch::Grid;
 use super::scalars::canonical;
 use super::sweep::Sweep;
-use super::{BLOCK, Binding, Level, Lowerer};
+use super::{BLOCK, Binding, Level, Lowerer, WHOLE_GRID};
 use nikola_core::analysis::{is_straight, may_be_long, segment_of, unchecked};
-use nikola_core::ir::{Function, Op, OpKind, RegionId};
+use nikola_core::ir::{Function, Op, OpKind, RegionId, Sink, ValueId};
 use nikola_core::kernel::{Expr, Var, Writer, call};
+
+/// The arrays that a nest fills, each with the number of its body's yield.
+type Stored = Vec<(usize, Array)>;
 
 /// The sweeps and sorts in `region` that no other sweep holds.
 fn inner_sweeps<'f>(function: &'f Function, region: RegionId, found: &mut Vec<&'f Op>) {
@@ -36,9 +39,12 @@ impl Lowerer<'_> {
         arrays: &[(usize, Array)],
         on_threads: impl FnOnce(&mut Self),
     ) {
-        self.notes.line("a thread, a part of a warp or a block for each element, by the length of its inner loops");
+        self.notes.line("a thread, a part of a warp, a block or the grid for each element, by its inner lengths");
+        let may_take_grid =
+            !self.is_in_host_nest && sweep.op.sinks().all(|layout| layout.sink != Sink::Runs);
         match self.tuning.team {
-            Some(1) => return on_threads(self),
+            Some(WHOLE_GRID) if may_take_grid => return self.one_by_one(sweep, arrays),
+            Some(WHOLE_GRID | 1) => return on_threads(self),
             Some(width) => {
                 return self.launch_teams(
                     sweep,
@@ -49,8 +55,55 @@ impl Lowerer<'_> {
             }
             None => {}
         }
-        let width = self.team_width(sweep);
+        let (width, may_be_huge) = self.team_width(sweep);
         let width = Expr::from(self.declare_index("width", width));
+        if !(may_take_grid && may_be_huge) {
+            let width = self.declare_index("width", &width + width.equals(WHOLE_GRID) * BLOCK);
+            return self.in_teams_of(sweep, arrays, width.into(), on_threads);
+        }
+        self.either(
+            width.differs(WHOLE_GRID),
+            |this| this.in_teams_of(sweep, arrays, width.clone(), on_threads),
+            |this| this.one_by_one(sweep, arrays),
+        );
+    }
+
+    /// The host takes the elements in turn, and launches their inner sweeps.
+    fn one_by_one(&mut self, sweep: &Sweep, arrays: &[(usize, Array)]) {
+        let (rows, scalars) = self.rows_and_scalars(sweep, arrays);
+        (self.is_in_host_nest, self.loop_depth) = (true, self.loop_depth + 1);
+        self.for_range(0, &sweep.count, |this, position| {
+            let indices = this.indices_at(&sweep.extents, position);
+            this.element_then(sweep, indices, &rows, |this, yields| {
+                if !scalars.is_empty() {
+                    this.launch("storing an element", Grid::one_thread(), |this| {
+                        this.store_scalars(&scalars, position, yields)
+                    });
+                }
+            });
+        });
+        (self.is_in_host_nest, self.loop_depth) = (false, self.loop_depth - 1);
+    }
+
+    fn rows_and_scalars(&self, sweep: &Sweep, arrays: &[(usize, Array)]) -> (Stored, Stored) {
+        let yields = &self.function[sweep.op.regions[0]].yields;
+        arrays.iter().cloned().partition(|(number, _)| self.function.ty(yields[*number]).is_array())
+    }
+
+    fn store_scalars(&mut self, scalars: &Stored, position: Var, yields: &[ValueId]) {
+        for (number, array) in scalars {
+            let value = canonical(self.scalar(yields[*number]), array.ty());
+            self.store(array.data, position, value);
+        }
+    }
+
+    fn in_teams_of(
+        &mut self,
+        sweep: &Sweep,
+        arrays: &[(usize, Array)],
+        width: Expr,
+        on_threads: impl FnOnce(&mut Self),
+    ) {
         let shared = |this: &mut Self| {
             this.either(
                 width.le(32),
@@ -70,7 +123,8 @@ impl Lowerer<'_> {
         });
     }
 
-    fn team_width(&mut self, sweep: &Sweep) -> Expr {
+    /// The width, and whether a length that is only known at run time may call for the grid.
+    fn team_width(&mut self, sweep: &Sweep) -> (Expr, bool) {
         let (function, mut inner) = (self.function, Vec::new());
         let indices = &function[sweep.op.regions[0]].params;
         inner_sweeps(function, sweep.op.regions[0], &mut inner);
@@ -101,15 +155,14 @@ impl Lowerer<'_> {
             .iter()
             .flat_map(|op| loads(function, op))
             .any(|load| indices.last() == Some(&last_index(&load)));
-        call(
-            "team_width",
-            &[],
-            [
-                sweep.count.clone(),
-                longest.unwrap_or(GUESSED_LENGTH.into()),
-                usize::from(reads_across).into(),
-            ],
-        )
+        let mut may_be_huge = false;
+        longest.as_ref().inspect(|longest| longest.reads(&mut |_| may_be_huge = true));
+        let facts = [
+            sweep.count.clone(),
+            longest.unwrap_or(GUESSED_LENGTH.into()),
+            usize::from(reads_across).into(),
+        ];
+        (call("team_width", &[], facts), may_be_huge)
     }
 
     fn launch_teams(
@@ -119,12 +172,8 @@ impl Lowerer<'_> {
         most: usize,
         width: &Expr,
     ) {
-        let (each, yields) =
-            (Expr::from(BLOCK) / width, &self.function[sweep.op.regions[0]].yields);
-        let (rows, scalars): (Vec<_>, Vec<_>) = arrays
-            .iter()
-            .cloned()
-            .partition(|(number, _)| self.function.ty(yields[*number]).is_array());
+        let (each, (rows, scalars)) =
+            (Expr::from(BLOCK) / width, self.rows_and_scalars(sweep, arrays));
         let grid = Grid {
             width: width.clone(),
             ..Grid::new(((&sweep.count + (&each - 1)) / each).min(1 << 30))
@@ -138,17 +187,12 @@ impl Lowerer<'_> {
                 this.team = Some((team, most));
                 let element = |this: &mut Self, position: Var| {
                     let indices = this.indices_at(&sweep.extents, position);
-                    let values = this.element(sweep, indices, &rows);
-                    // Others may still read the heap, or an argument that a result replaces.
-                    this.run("meet", [team.into()]);
-                    this.when(call("leads", &[], [team.into()]), |this| {
-                        for (number, array) in &scalars {
-                            this.store(
-                                array.data,
-                                position,
-                                canonical(values[*number].clone(), array.ty()),
-                            );
-                        }
+                    this.element_then(sweep, indices, &rows, |this, yields| {
+                        // Others may still read the heap, or an argument that a result replaces.
+                        this.run("meet", [team.into()]);
+                        this.when(call("leads", &[], [team.into()]), |this| {
+                            this.store_scalars(&scalars, position, yields)
+                        });
                     });
                 };
                 this.in_turn(team, sweep.count.clone(), |this, position| {

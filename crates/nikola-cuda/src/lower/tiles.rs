@@ -89,7 +89,9 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn unrolled(&mut self, count: usize, body: impl FnOnce(&mut Self, Var)) {
-        self.emit(Stmt::Unroll(true));
+        if count > 1 {
+            self.emit(Stmt::Unroll(true));
+        }
         self.for_range(0, count, body);
     }
 

@@ -9,15 +9,22 @@ use std::ffi::{CString, c_char, c_int, c_void};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::ptr;
-use std::sync::OnceLock;
+use std::sync::{Mutex, PoisonError};
 
 const HOW_TO_GET_IT: &str = "Install the CUDA toolkit, or `pip install nvidia-cuda-nvrtc`, or `conda install cuda-nvrtc`; \
                              or name the library or its folder in NIKOLA_NVRTC";
 
 /// Contraction, flushing and approximate division would each change results.
 pub fn flags(architecture: u32) -> Vec<String> {
-    let exact =
-        ["--std=c++17", "-default-device", "--fmad=false", "--ftz=false", "--prec-div=true", "--prec-sqrt=true", "-w"];
+    let exact = [
+        "--std=c++17",
+        "-default-device",
+        "--fmad=false",
+        "--ftz=false",
+        "--prec-div=true",
+        "--prec-sqrt=true",
+        "-w",
+    ];
     exact
         .map(String::from)
         .into_iter()
@@ -36,6 +43,7 @@ type Getters = (
 pub struct Nvrtc {
     /// Its place, size, age and version.
     identity: String,
+    major: c_int,
     architectures: Vec<c_int>,
     create: unsafe extern "C" fn(
         *mut Program,
@@ -59,10 +67,12 @@ fn open(path: &Path) -> Result<&'static Library, String> {
 }
 
 impl Nvrtc {
-    pub fn find() -> Result<&'static Self> {
-        static FOUND: OnceLock<Nvrtc> = OnceLock::new();
-        if let Some(found) = FOUND.get() {
-            return Ok(found);
+    /// One that builds for `architecture`, and whose code a driver for CUDA `newest` can load.
+    pub fn find(architecture: u32, newest: Option<c_int>) -> Result<&'static Self> {
+        static FOUND: Mutex<Vec<&Nvrtc>> = Mutex::new(Vec::new());
+        let mut found = FOUND.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(nvrtc) = found.iter().find(|nvrtc| nvrtc.check(architecture, newest).is_ok()) {
+            return Ok(nvrtc);
         }
         let named = search::variable("NIKOLA_NVRTC");
         let candidates: Box<dyn Iterator<Item = _>> = match &named {
@@ -74,8 +84,13 @@ impl Nvrtc {
             format!("NIKOLA_NVRTC names {path:?}, which has none")
         });
         for path in candidates {
-            match Self::load(&path) {
-                Ok(nvrtc) => return Ok(FOUND.get_or_init(|| nvrtc)),
+            match Self::load(&path)
+                .and_then(|nvrtc| nvrtc.check(architecture, newest).map(|()| nvrtc))
+            {
+                Ok(nvrtc) => {
+                    found.push(Box::leak(Box::new(nvrtc)));
+                    return Ok(found[found.len() - 1]);
+                }
                 Err(why) => reason = format!("{path:?} does not work ({why})"),
             }
         }
@@ -114,6 +129,7 @@ impl Nvrtc {
                 file.len(),
                 file.mtime()
             ),
+            major,
             architectures,
             create: symbol!(b"nvrtcCreateProgram"),
             compile: symbol!(b"nvrtcCompileProgram"),
@@ -128,14 +144,20 @@ impl Nvrtc {
         &self.identity
     }
 
-    pub fn check_supports(&self, architecture: u32) -> Result<()> {
-        if self.architectures.iter().any(|&known| known as u32 == architecture) {
-            return Ok(());
+    fn check(&self, architecture: u32, newest: Option<c_int>) -> Result<(), String> {
+        if !self.architectures.iter().any(|&known| known as u32 == architecture) {
+            return Err(format!(
+                "it builds for the architectures {:?}, but not for {architecture}",
+                self.architectures
+            ));
         }
-        Err(unavailable(format!(
-            "{} builds for the architectures {:?}, but not for {architecture}. Name another version in NIKOLA_NVRTC",
-            self.identity, self.architectures
-        )))
+        match newest.filter(|&newest| newest < self.major) {
+            Some(newest) => Err(format!(
+                "it is for CUDA {}, and the driver only for {newest}: use `nvidia-cuda-nvrtc-cu{newest}`",
+                self.major
+            )),
+            None => Ok(()),
+        }
     }
 
     pub fn cubin(&self, source: &str, architecture: u32) -> Result<Vec<u8>> {
@@ -158,7 +180,6 @@ impl Nvrtc {
         extra: Option<&str>,
         wanted: Getters,
     ) -> Result<Vec<u8>> {
-        self.check_supports(architecture)?;
         let c_string = |text: &str| CString::new(text).expect("generated text has no zero byte");
         let flags: Vec<_> =
             flags(architecture).iter().map(String::as_str).chain(extra).map(c_string).collect();

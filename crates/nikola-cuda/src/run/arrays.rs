@@ -181,8 +181,9 @@ impl Call<'_> {
             ("retain", &[owner]) => self.held(owner).into_iter().for_each(|held| held.holders += 1),
             ("release", &[owner]) => self.release(owner),
             ("taint", &[owner]) => self.own(owner).is_canonical = false,
-            // SAFETY: the array is the plan's own.
             ("zero", &[owner]) => {
+                // SAFETY: the array is the plan's own.
+
                 unsafe { gpu.clear(self.own(owner).address, self.own(owner).bytes) }?
             }
             ("copy", &[owner, source, address]) => {

@@ -193,10 +193,8 @@ impl<'c> Call<'c> {
                     .is_float()
                     .then(|| ScalarOp::CanonicalNan.evaluate(&arguments[1..]))
                     .flatten();
-                done(
-                    self.results
-                        .set_scalar(result as usize, canonical.unwrap_or(arguments[1]).bits()),
-                )
+                self.results.set_scalar(result as usize, canonical.unwrap_or(arguments[1]).bits());
+                0
             }
             ("begin_kernel", []) => self.mark(None).map(done)?,
             ("end_kernel", &[site]) => self.mark(Some(site)).map(done)?,

@@ -3,7 +3,7 @@
 use super::call::{Call, Stop};
 use crate::lower::Lowered;
 use nikola_core::ir::{Constant, ScalarType};
-use nikola_core::kernel::{Expr, LoopId, Stmt};
+use nikola_core::kernel::{Expr, Kind, LoopId, Stmt, Var};
 
 pub fn run(plan: &Lowered, call: &mut Call) -> Result<(), Stop> {
     Machine { values: vec![Constant::index(0); plan.var_count], call }.block(&plan.main).map(drop)
@@ -22,6 +22,7 @@ impl Machine<'_, '_> {
             let mut broken = None;
             match stmt {
                 Stmt::Comment(_) => {}
+                Stmt::Scope(body) => broken = self.block(body)?,
                 Stmt::Declare(var, value) | Stmt::Assign(var, value) => {
                     self.values[var.id as usize] = self.value(value)?
                 }
@@ -67,6 +68,13 @@ impl Machine<'_, '_> {
             Expr::Cast(_, index) => self.value(index)?,
             Expr::Infix("&&", pair) => {
                 Constant::bool(self.integer(&pair[0])? != 0 && self.integer(&pair[1])? != 0)
+            }
+            Expr::Infix("+", pair)
+                if let Expr::Var(Var { kind: Kind::Pointer(ty), .. }) = pair[0] =>
+            {
+                Constant::index(
+                    self.integer(&pair[0])? + self.integer(&pair[1])? * ty.size() as i64,
+                )
             }
             Expr::Infix("||", pair) => {
                 Constant::bool(self.integer(&pair[0])? != 0 || self.integer(&pair[1])? != 0)

@@ -1,7 +1,7 @@
 //! The choices that wait for sizes: of grids, teams and heaps. None changes a result in `Math::Exact`.
 
 use crate::gpu::Gpu;
-use crate::lower::BLOCK;
+use crate::lower::{BLOCK, WHOLE_GRID};
 
 const BLOCK_LEVEL: i64 = BLOCK.ilog2() as i64;
 /// The blocks that a multiprocessor can hold at once.
@@ -31,6 +31,10 @@ impl Demand {
     }
 }
 
+fn in_units(bytes: i64) -> i64 {
+    (bytes + 15) / 16 * 16
+}
+
 fn bits_below(limit: i64) -> i64 {
     (limit.max(1) as u64).next_power_of_two().ilog2().into()
 }
@@ -40,6 +44,8 @@ fn team_width(gpu: &Gpu, rows: i64, length: i64, reads_across: bool) -> i64 {
     let fills_with = |width: i64| rows.saturating_mul(width) >= gpu.multiprocessors * BLOCK as i64;
     match length {
         ..=4 => 1,
+        // A launch takes about as long as one block does for this many elements.
+        _ if 2 * rows <= gpu.multiprocessors && length >> 16 >= rows => WHOLE_GRID as i64,
         _ if reads_across && fills_with(4) => 1,
         2048.. => BLOCK as i64,
         512.. if !fills_with(16) => BLOCK as i64,
@@ -70,10 +76,10 @@ pub fn helper(gpu: &Gpu, demands: &mut [Demand], name: &str, arguments: &[i64]) 
             // The arrays may be in branches that never run, so a large guess is not trusted.
             let guess = arrays
                 .iter()
-                .map(|&bytes| bytes.min(scratch) + 15 & !15)
+                .map(|&bytes| in_units(bytes.min(scratch)))
                 .sum::<i64>()
                 .min(scratch / BLOCK as i64);
-            (demands[demand as usize].size_for(guess.max(16)) + 15 & !15).min(MAX_HEAP)
+            in_units(demands[demand as usize].size_for(guess.max(16))).min(MAX_HEAP)
         }
         ("if_fits_shared", &[bytes]) => {
             if bytes <= gpu.dynamic_shared_bytes() {

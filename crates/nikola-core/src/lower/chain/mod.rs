@@ -15,7 +15,7 @@ use super::lanes::Lanes;
 use super::tasks::{as_float, float};
 use super::{Binding, Lowerer};
 use crate::ir::{Map, Op, ValueId};
-use crate::kernel::{Expr, Kind, Var, call};
+use crate::kernel::{Expr, Kind, Var, Writer, call};
 use plan::shape_of;
 
 /// An array that a stage makes.

@@ -4,7 +4,7 @@ use super::plan::Stage;
 use super::{Made, Pass};
 use crate::analysis::ops_fed_by;
 use crate::ir::{Check, Constant, Op, ScalarOp, ValueId};
-use crate::kernel::{Expr, Kind, Stmt, Var, call};
+use crate::kernel::{Expr, Kind, Stmt, Var, Writer, call};
 use crate::lower::arrays::{Array, Destination, Ring};
 use crate::lower::lanes::Lanes;
 use crate::lower::sweep::Sweep;

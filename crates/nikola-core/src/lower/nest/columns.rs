@@ -3,7 +3,7 @@
 
 use super::lockstep::Copy;
 use crate::analysis::ops_fed_by;
-use crate::kernel::{Expr, Var, call};
+use crate::kernel::{Expr, Var, Writer, call};
 use crate::lower::lanes::Lanes;
 use crate::lower::rows::Visitor;
 use crate::lower::sweep::Sweep;

@@ -3,7 +3,7 @@
 
 use crate::analysis::{Interior, is_straight, unchecked};
 use crate::ir::{Map, Op, OpId, OpKind, RegionId, Type, ValueId};
-use crate::kernel::Var;
+use crate::kernel::{Var, Writer};
 use crate::lower::lanes::Lanes;
 use crate::lower::{Binding, Lowerer};
 

@@ -12,7 +12,7 @@ use super::tasks::{as_float, float};
 use super::{Binding, Lowerer};
 use crate::analysis::{is_straight, unchecked};
 use crate::ir::Op;
-use crate::kernel::{Expr, Var, call};
+use crate::kernel::{Expr, Var, Writer, call};
 use lockstep::Copy;
 use sinks::LaneSink;
 

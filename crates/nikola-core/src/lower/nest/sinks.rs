@@ -2,7 +2,7 @@
 
 use crate::analysis::{keeps_first_best, unchecked};
 use crate::ir::{Check, Op, OpKind, RegionId, ScalarOp, ScalarType, Sink, SinkLayout, ValueId};
-use crate::kernel::{Expr, Kind, Stmt, Var, call};
+use crate::kernel::{Expr, Kind, Stmt, Var, Writer, call};
 use crate::lower::arrays::Array;
 use crate::lower::lanes::Lanes;
 use crate::lower::schedule::Nest;

@@ -4,7 +4,7 @@ use super::SinkCode;
 
 use crate::backend::Math;
 use crate::ir::{RegionId, ScalarOp, SinkLayout};
-use crate::kernel::Var;
+use crate::kernel::{Var, Writer};
 use crate::lower::lanes::{Group, Lanes};
 use crate::lower::sweep::Sweep;
 use crate::lower::tasks::Task;

@@ -6,7 +6,7 @@ use super::columns::Columns;
 use super::tree::combine;
 use crate::analysis::keeps_first_best;
 use crate::ir::{Constant, RegionId, ScalarOp, SinkLayout};
-use crate::kernel::Var;
+use crate::kernel::{Var, Writer};
 use crate::lower::lanes::{Group, Lanes};
 use crate::lower::sweep::Sweep;
 use crate::lower::tasks::Task;

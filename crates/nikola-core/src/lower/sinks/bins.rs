@@ -7,7 +7,7 @@ use super::lists::{Entries, Lists};
 use super::scatter::{Target, Update};
 use super::tree::combine;
 use crate::ir::{BIN_BLOCK_LEVEL, Check, RegionId, ScalarType, SinkLayout};
-use crate::kernel::{Expr, Var, call};
+use crate::kernel::{Expr, Var, Writer, call};
 use crate::lower::lanes::Lanes;
 use crate::lower::sweep::Sweep;
 use crate::lower::tasks::{MAX_TASKS, Task};

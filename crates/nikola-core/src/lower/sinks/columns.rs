@@ -1,7 +1,7 @@
 //! Tables whose entries have several fields.
 
 use crate::ir::{ScalarType, SiteId};
-use crate::kernel::{Expr, Var};
+use crate::kernel::{Expr, Var, Writer};
 use crate::lower::Lowerer;
 use crate::lower::arrays::Array;
 use crate::lower::lanes::{Group, Lanes};

@@ -5,7 +5,7 @@
 use super::columns::Columns;
 use super::{SinkCode, can_run_again};
 use crate::ir::{ScalarType, SinkLayout, ValueId};
-use crate::kernel::{Expr, Kind, Stmt, Var, call};
+use crate::kernel::{Expr, Kind, Stmt, Var, Writer, call};
 use crate::lower::lanes::Lanes;
 use crate::lower::sweep::Sweep;
 use crate::lower::tasks::Task;

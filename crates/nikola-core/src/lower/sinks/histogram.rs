@@ -5,7 +5,7 @@ use super::SinkCode;
 use super::accumulate::Regroupable;
 use super::scatter::{Target, Update};
 use crate::ir::{Check, SinkLayout};
-use crate::kernel::{Expr, Var};
+use crate::kernel::{Expr, Var, Writer};
 use crate::lower::lanes::Lanes;
 use crate::lower::schedule::Schedule;
 use crate::lower::sweep::Sweep;

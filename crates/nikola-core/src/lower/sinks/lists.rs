@@ -8,7 +8,7 @@ use super::columns::Columns;
 use super::scatter::Width;
 use super::tree::combine;
 use crate::ir::{Constant, RegionId, ScalarType, SiteId};
-use crate::kernel::{Expr, Kind, Var};
+use crate::kernel::{Expr, Kind, Var, Writer};
 use crate::lower::Lowerer;
 use crate::lower::lanes::Lanes;
 

@@ -2,7 +2,7 @@
 
 use super::SinkCode;
 use crate::ir::{Check, Sink, SinkLayout, ValueId};
-use crate::kernel::{Expr, Stmt, Var, call};
+use crate::kernel::{Expr, Stmt, Var, Writer, call};
 use crate::lower::arrays::{Array, Destination};
 use crate::lower::sweep::Sweep;
 use crate::lower::tasks::Task;

@@ -4,7 +4,7 @@ use super::accumulate::Regroupable;
 use super::columns::Columns;
 use super::tree::{Stack, combine};
 use crate::ir::RegionId;
-use crate::kernel::{Expr, Var, call};
+use crate::kernel::{Expr, Var, Writer, call};
 use crate::lower::Lowerer;
 use crate::lower::lanes::{Form, Group, Lanes};
 use crate::lower::sweep::Sweep;

@@ -6,7 +6,7 @@ use super::columns::Columns;
 use super::tree::{Level, Stack};
 use super::waiting::Waiting;
 use crate::ir::{ScalarType, SinkLayout};
-use crate::kernel::{Expr, Var};
+use crate::kernel::{Expr, Var, Writer};
 use crate::lower::lanes::Lanes;
 use crate::lower::schedule::is_light_operator;
 use crate::lower::sweep::Sweep;

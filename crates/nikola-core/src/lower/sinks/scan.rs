@@ -11,7 +11,7 @@ use super::reduce::Reduce;
 use super::store::Store;
 use super::{SinkCode, can_run_again};
 use crate::ir::{RegionId, ScalarType, SinkLayout};
-use crate::kernel::{Expr, Var};
+use crate::kernel::{Expr, Var, Writer};
 use crate::lower::lanes::Lanes;
 use crate::lower::schedule::is_light_operator;
 use crate::lower::sweep::Sweep;

@@ -4,7 +4,7 @@ use super::SinkCode;
 use super::columns::Columns;
 use crate::analysis::always_fits;
 use crate::ir::{Check, SinkLayout, ValueId};
-use crate::kernel::{Expr, Kind, Var, call};
+use crate::kernel::{Expr, Kind, Var, Writer, call};
 use crate::lower::arrays::Array;
 use crate::lower::lanes::{Group, Lanes};
 use crate::lower::schedule::Schedule;

@@ -2,7 +2,7 @@
 
 use super::SinkCode;
 use crate::ir::ValueId;
-use crate::kernel::{Expr, Kind, Stmt, Var, call};
+use crate::kernel::{Expr, Kind, Stmt, Var, Writer, call};
 use crate::lower::arrays::{Array, Destination};
 use crate::lower::lanes::Lanes;
 use crate::lower::sweep::Sweep;

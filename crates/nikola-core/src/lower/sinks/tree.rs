@@ -2,7 +2,7 @@
 
 use super::columns::Columns;
 use crate::ir::{RegionId, ScalarType, SiteId};
-use crate::kernel::{Expr, Var, call};
+use crate::kernel::{Expr, Var, Writer, call};
 use crate::lower::Lowerer;
 use crate::lower::lanes::{Group, Lanes};
 use nikola_lang::library::array::identity;

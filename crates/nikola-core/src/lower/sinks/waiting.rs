@@ -4,7 +4,7 @@
 use super::columns::Columns;
 use super::tree::{Level, Stack};
 use crate::ir::{ScalarType, SiteId};
-use crate::kernel::{Expr, Var};
+use crate::kernel::{Expr, Var, Writer};
 use crate::lower::Lowerer;
 use crate::lower::lanes::{Group, Lanes};
 use std::cell::OnceCell;

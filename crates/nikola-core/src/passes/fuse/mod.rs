@@ -1,6 +1,7 @@
 //! Fusion by inlining: a load from a stored array becomes the body that would have stored it.
-//! `plan` decides where; this file does it.
+//! `plan` and `pairs` decide where; this file does it.
 
+mod pairs;
 mod plan;
 
 use crate::analysis::{index_is_proven, unchecked};
@@ -10,9 +11,15 @@ use crate::ir::{
 };
 
 pub fn fuse(function: &Function) -> Option<Function> {
-    let inlined = plan::sweeps_to_inline(function);
-    let fuser =
-        || Fuser { copier: Copier::new(function), inlined: &inlined, elements: Map::default() };
+    inline(function, &plan::sweeps_to_inline(function))
+}
+
+pub fn fuse_stencil_pairs(function: &Function) -> Option<Function> {
+    inline(function, &pairs::first_stages(function))
+}
+
+fn inline(function: &Function, inlined: &[bool]) -> Option<Function> {
+    let fuser = || Fuser { copier: Copier::new(function), inlined, elements: Map::default() };
     inlined.contains(&true).then(|| fuser().run())
 }
 

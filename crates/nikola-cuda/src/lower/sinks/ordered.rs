@@ -102,7 +102,10 @@ impl Ordered {
         // A declaration that nothing reads would be pruned, and the scan with it.
         let start = match inclusive {
             true => Some(code.declare("start", Kind::Inferred, start)),
-            false => { code.emit(Stmt::Do(start)); None }
+            false => {
+                code.emit(Stmt::Do(start));
+                None
+            }
         };
         code.unrolled(pass.shape.size(), |code, k| {
             for (&values, value) in values.iter().zip(self.fields.get(items.at(k))) {
@@ -115,7 +118,8 @@ impl Ordered {
                 [tile.into(), array.data.into(), values.into(), usize::from(inclusive).into()],
             );
         }
-        if let Some(start) = start { let first = code.declare_index("position", call("first", &[], [tile.into()]));
+        if let Some(start) = start {
+            let first = code.declare_index("position", call("first", &[], [tile.into()]));
             code.when(call("leads", &[], [pass.team.into()]).and(first.differs(0)), |code| {
                 for (array, value) in self.arrays.iter().zip(self.fields.get(start)) {
                     code.store(array.data, first - 1, canonical(value, array.ty()));
