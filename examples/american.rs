@@ -1,12 +1,12 @@
 //! Prices a book of American puts on a binomial lattice: a loop over arrays inside a `map`.
 //!
-//! `cargo run --release --example american -- [--options N] [--steps N]`
+//! `cargo run --release --example american -- [--options N] [--steps N] [--target NAME]`
 
 mod common;
 
 use common::european::{self, Terms, TermsExp};
 use common::{Result, arguments::Arguments, check, compare, timed};
-use nikola::prelude::*;
+use nikola::{AnyTarget, prelude::*};
 use std::io::Write;
 
 /// The Cox-Ross-Rubinstein price. Each step back in time leaves one node fewer.
@@ -68,12 +68,14 @@ fn book(options: usize) -> Vec<Terms> {
 }
 
 fn run(out: &mut dyn Write) -> Result<()> {
-    let mut arguments = Arguments::new("usage: american [--options N] [--steps N]");
+    let mut arguments =
+        Arguments::new("usage: american [--options N] [--steps N] [--target cpu|cuda|interp]");
+    let target = arguments.target()?;
     let book = book(arguments.number("--options", 200, 1..=1_000_000)?);
     let steps = arguments.number("--steps", 500, 1..=10_000)?;
     arguments.finish()?;
 
-    let price = Cpu::new()?.compile(puts)?;
+    let price = AnyTarget::named(target)?.compile(puts)?;
     let (prices, staged_time) = timed(|| price.call(&book, steps as i64));
     let prices = prices?;
 

@@ -1,11 +1,11 @@
 //! Finds clusters by Lloyd's algorithm: rows of a matrix, `argmin`, and `reduce_by_index`.
 //!
-//! `cargo run --release --example kmeans -- [--points N] [--clusters N]`
+//! `cargo run --release --example kmeans -- [--points N] [--clusters N] [--target NAME]`
 
 mod common;
 
 use common::{Result, arguments::Arguments, check, compare, timed};
-use nikola::prelude::*;
+use nikola::{AnyTarget, prelude::*};
 use std::f64::consts::{PI, TAU};
 use std::io::Write;
 
@@ -66,7 +66,9 @@ fn scatter(sources: &[[f64; 2]], count: usize) -> Vec<f64> {
 }
 
 fn run(out: &mut dyn Write) -> Result<()> {
-    let mut arguments = Arguments::new("usage: kmeans [--points N] [--clusters N]");
+    let mut arguments =
+        Arguments::new("usage: kmeans [--points N] [--clusters N] [--target cpu|cuda|interp]");
+    let target = arguments.target()?;
     let clusters = arguments.number("--clusters", 8, 2..=100)?;
     let count = arguments.number("--points", 200_000, clusters..=50_000_000)?;
     arguments.finish()?;
@@ -76,10 +78,11 @@ fn run(out: &mut dyn Write) -> Result<()> {
     let guesses = [&points.as_slice()[..2 * clusters], &STRAY].concat();
     let mut centres = Tensor::new([clusters + 1, 2], guesses)?;
 
-    let improve = Cpu::new()?.compile(improve)?;
+    let device = AnyTarget::named(target)?;
+    let (improve, resident) = (device.compile(improve)?, device.upload(&points)?);
     let mut rounds = 0;
     let (sizes, staged_time) = loop {
-        let (result, time) = timed(|| improve.call(&points, &centres));
+        let (result, time) = timed(|| improve.call(&resident, &centres));
         let (moved, sizes) = result?;
         rounds += 1;
         // The same members give the same means, to the bit, so this needs no tolerance.

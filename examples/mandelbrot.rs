@@ -1,17 +1,15 @@
 //! Draws the Mandelbrot set.
 //!
-//! `cargo run --release --example mandelbrot [FILE.png]`
+//! `cargo run --release --example mandelbrot -- [FILE.png] [--width N] [--target NAME]`
 
 mod common;
 
 use common::{Result, arguments::Arguments, timed};
 use image::{ColorType, ImageFormat};
-use nikola::prelude::*;
+use nikola::{AnyTarget, prelude::*};
 use std::f32::consts::LOG2_E;
 use std::io::Write;
 
-const WIDTH: u32 = 1200;
-const HEIGHT: u32 = 900;
 const LIMIT: i32 = 500;
 
 /// How long the point takes to escape, smoothed between whole steps; zero if it never does.
@@ -44,17 +42,21 @@ fn picture<B: Target>(height: Ix<B>, width: Ix<B>) -> Matrix<B, [u8; 3]> {
 }
 
 fn run(out: &mut dyn Write) -> Result<()> {
-    let mut arguments = Arguments::new("usage: mandelbrot [FILE.png]");
+    let mut arguments =
+        Arguments::new("usage: mandelbrot [FILE.png] [--width N] [--target cpu|cuda|interp]");
+    let target = arguments.target()?;
+    let width: u32 = arguments.number("--width", 1200, 4..=16_000)?;
+    let height = width * 3 / 4;
     let path = arguments.file().unwrap_or("mandelbrot.png".into());
     arguments.finish()?;
-    let draw = Cpu::new()?.compile(picture)?;
-    let (pixels, time) = timed(|| draw.call(i64::from(HEIGHT), i64::from(WIDTH)));
+    let draw = AnyTarget::named(target)?.compile(picture)?;
+    let (pixels, time) = timed(|| draw.call(i64::from(height), i64::from(width)));
     let pixels = pixels?;
 
     let bytes = pixels.as_slice().as_flattened();
-    image::save_buffer_with_format(&path, bytes, WIDTH, HEIGHT, ColorType::Rgb8, ImageFormat::Png)
+    image::save_buffer_with_format(&path, bytes, width, height, ColorType::Rgb8, ImageFormat::Png)
         .map_err(|why| format!("cannot write {}: {why}", path.display()))?;
-    Ok(writeln!(out, "drew {WIDTH}x{HEIGHT} pixels in {time:.1?}, and wrote {}", path.display())?)
+    Ok(writeln!(out, "drew {width}x{height} pixels in {time:.1?}, and wrote {}", path.display())?)
 }
 
 fn main() -> std::process::ExitCode {

@@ -1,13 +1,13 @@
-//! Prices a European put by simulation, and gets the same bits on any number of threads.
+//! Prices a European put by simulation, and gets the same bits on any target and number of threads.
 //!
-//! `cargo run --release --example monte_carlo -- [--paths N] [--seed N]`
+//! `cargo run --release --example monte_carlo -- [--paths N] [--seed N] [--target NAME]`
 
 mod common;
 
 use common::european::{self, Terms, TermsExp};
 use common::{Result, arguments::Arguments, check, timed};
 use nikola::prelude::*;
-use nikola::random;
+use nikola::{AnyTarget, random};
 use std::io::Write;
 
 const PUT: Terms = Terms { spot: 42.0, strike: 40.0, rate: 0.1, volatility: 0.2, years: 0.5 };
@@ -28,19 +28,32 @@ fn simulate<B: Target>(terms: TermsExp<B>, paths: Ix<B>, seed: Exp<B, u64>) -> [
     [mean, (variance / (count - 1.0)).sqrt()]
 }
 
+/// The CPU on several numbers of threads, or any other target once, each with a label.
+fn devices(target: &str) -> nikola::Result<Vec<(String, Device<AnyTarget>)>> {
+    if target != "cpu" {
+        return Ok(vec![(target.into(), AnyTarget::named(target)?)]);
+    }
+    let cpu = Cpu::new()?;
+    let on = |threads: usize| (threads.to_string(), cpu.clone().with_threads(threads).into_any());
+    Ok([1, 2, 7].map(on).into())
+}
+
 fn run(out: &mut dyn Write) -> Result<()> {
-    let mut arguments = Arguments::new("usage: monte_carlo [--paths N] [--seed N]");
+    let mut arguments =
+        Arguments::new("usage: monte_carlo [--paths N] [--seed N] [--target cpu|cuda|interp]");
+    let target = arguments.target()?;
     let paths = arguments.number("--paths", 4_000_000, 1_000..=10_000_000_000)?;
     let seed = arguments.number("--seed", 1977, 0..=u64::MAX)?;
     arguments.finish()?;
 
-    writeln!(out, "threads        price              bits       time")?;
+    let (devices, heading) = (devices(target)?, if target == "cpu" { "threads" } else { "target" });
+    writeln!(out, "{heading:>7}        price              bits       time")?;
     let mut estimates = Vec::new();
-    for threads in [1, 2, 7] {
-        let simulate = Cpu::new()?.with_threads(threads).compile(simulate)?;
+    for (label, device) in devices {
+        let simulate = device.compile(simulate)?;
         let (estimate, time) = timed(|| simulate.call(PUT, paths, seed));
         let [price, error] = estimate?;
-        writeln!(out, "{threads:7} {price:12.9}  {:016x} {time:10.1?}", price.to_bits())?;
+        writeln!(out, "{label:>7} {price:12.9}  {:016x} {time:10.1?}", price.to_bits())?;
         estimates.push([price, error]);
     }
     if estimates.iter().any(|estimate| *estimate != estimates[0]) {

@@ -1,11 +1,11 @@
 //! A cloud of stars under gravity. The state stays on the device, and `update` steps it.
 //!
-//! `cargo run --release --example nbody -- [--bodies N] [--steps N]`
+//! `cargo run --release --example nbody -- [--bodies N] [--steps N] [--target NAME]`
 
 mod common;
 
 use common::{Result, arguments::Arguments, check, compare, timed};
-use nikola::prelude::*;
+use nikola::{AnyTarget, prelude::*};
 use std::array::from_fn;
 use std::io::Write;
 use std::time::Duration;
@@ -102,14 +102,16 @@ fn cloud(count: usize) -> Vec<Body> {
 }
 
 fn run(out: &mut dyn Write) -> Result<()> {
-    let mut arguments = Arguments::new("usage: nbody [--bodies N] [--steps N]");
+    let mut arguments =
+        Arguments::new("usage: nbody [--bodies N] [--steps N] [--target cpu|cuda|interp]");
+    let target = arguments.target()?;
     let start = cloud(arguments.number("--bodies", 400, 2..=100_000)?);
     let steps: u32 = arguments.number("--steps", 1000, 1..=10_000_000)?;
     arguments.finish()?;
 
-    let cpu = Cpu::new()?;
-    let (step, totals) = (cpu.compile(step)?, cpu.compile(totals)?);
-    let mut bodies = cpu.upload(&start)?;
+    let device = AnyTarget::named(target)?;
+    let (step, totals) = (device.compile(step)?, device.compile(totals)?);
+    let mut bodies = device.upload(&start)?;
     let first = totals.call(&bodies)?;
     let (mut energy_drifts, mut momentum_drifts) = (Vec::new(), Vec::new());
     let mut elapsed = Duration::ZERO;

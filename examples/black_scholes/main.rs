@@ -1,6 +1,6 @@
 //! Prices European options by the Black-Scholes formula, in `f32`. The program is in `price.rs`.
 //!
-//! `cargo run --release --example black_scholes [FILE.csv]`
+//! `cargo run --release --example black_scholes -- [FILE.csv | --options N] [--target NAME]`
 
 mod book;
 #[path = "../common/mod.rs"]
@@ -10,16 +10,16 @@ mod price;
 mod table;
 
 use common::{Result, arguments::Arguments};
-use nikola::Cpu;
+use nikola::AnyTarget;
 use price::{Contract, plain_price, prices};
 use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::time::Instant;
 
 const USAGE: &str = "\
-usage: black_scholes [FILE.csv]
+usage: black_scholes [FILE.csv | --options N] [--target cpu|cuda|interp]
 
-Without a file, it prices a built-in book and shows the speed beside a plain Rust loop.
+Without a file, it prices N built-in options and shows the speed beside a plain Rust loop.
 A file has a row for each option, under a header that names these columns, in any order:
 
   spot, strike      prices
@@ -28,7 +28,7 @@ A file has a row for each option, under a header that names these columns, in an
   kind              call or put
   reference         optional: a known price to compare with";
 
-fn built_in_book() -> Vec<Contract> {
+fn built_in_book(options: usize) -> Vec<Contract> {
     let mut random = fastrand::Rng::with_seed(1973);
     let mut between = |low: f32, high: f32| low + (high - low) * random.f32();
     let contract = |_| Contract {
@@ -39,7 +39,7 @@ fn built_in_book() -> Vec<Contract> {
         years: between(0.05, 5.0),
         is_call: between(0.0, 1.0) < 0.5,
     };
-    (0..1_000_000).map(contract).collect()
+    (0..options).map(contract).collect()
 }
 
 /// The least time of a few runs.
@@ -51,27 +51,29 @@ fn milliseconds(mut run: impl FnMut() -> nikola::Result<()>) -> Result<f64> {
     })
 }
 
-fn race(out: &mut impl Write) -> Result<()> {
-    let book = built_in_book();
+fn race(target: &str, options: usize, out: &mut impl Write) -> Result<()> {
+    let book = built_in_book(options);
     let start = Instant::now();
-    let cpu = Cpu::new()?;
-    let price = cpu.compile(prices)?;
+    let device = AnyTarget::named(target)?;
+    let price = device.compile(prices)?;
     let compile_ms = start.elapsed().as_secs_f64() * 1e3;
 
     // nikola keeps each field in an array of its own. Uploading splits the structs once.
-    let resident = cpu.upload(&book)?;
-    let (mut staged, mut plain) = (vec![0.0; book.len()], vec![0.0; book.len()]);
+    let resident = device.upload(&book)?;
+    let (mut staged, mut plain) = (device.zeros([book.len()])?, vec![0.0; book.len()]);
     let staged_ms = milliseconds(|| price.call_into(&resident, &mut staged).map(drop))?;
+    let staged = staged.download()?;
     let plain_ms = milliseconds(|| {
         plain.iter_mut().zip(&book).for_each(|(price, &contract)| *price = plain_price(contract));
         Ok(())
     })?;
 
     writeln!(out, "{} options; compiling took {compile_ms:.0} ms", book.len())?;
-    let rows = [("nikola", rayon::current_num_threads(), staged_ms), ("plain Rust", 1, plain_ms)];
-    for (name, threads, ms) in rows {
+    let threads = format!("{} thread(s)", rayon::current_num_threads());
+    let place = if target == "cpu" { &threads } else { target };
+    for (name, place, ms) in [("nikola", place, staged_ms), ("plain Rust", "1 thread", plain_ms)] {
         let rate = book.len() as f64 / ms / 1e3;
-        writeln!(out, "{name:<11}{ms:8.2} ms{rate:8.1} million a second, on {threads} thread(s)")?;
+        writeln!(out, "{name:<11}{ms:8.2} ms{rate:8.1} million a second, on {place}")?;
     }
     writeln!(out, "nikola is {:.1} times as fast", plain_ms / staged_ms)?;
     let differences = staged.iter().zip(&plain).map(|(staged, plain)| (staged - plain).abs());
@@ -82,12 +84,12 @@ fn race(out: &mut impl Write) -> Result<()> {
     Ok(())
 }
 
-fn price_file(path: &Path, out: &mut impl Write) -> Result<()> {
+fn price_file(target: &str, path: &Path, out: &mut impl Write) -> Result<()> {
     let in_file = |why: String| format!("{}: {why}", path.display());
     let bytes = std::fs::read(path).map_err(|why| in_file(why.to_string()))?;
     let book = book::read(&bytes).map_err(in_file)?;
     let contracts: Vec<_> = book.iter().map(|entry| entry.contract).collect();
-    let prices = Cpu::new()?.compile(prices)?.call(&contracts)?;
+    let prices = AnyTarget::named(target)?.compile(prices)?.call(&contracts)?;
     let priced = || book.iter().zip(&prices);
     if let Some((entry, _)) = priced().find(|(_, price)| !price.is_finite()) {
         Err(in_file(format!("line {}: these values are too extreme to price in f32", entry.line)))?;
@@ -114,12 +116,16 @@ fn price_file(path: &Path, out: &mut impl Write) -> Result<()> {
 
 fn run(out: &mut dyn Write) -> Result<()> {
     let mut arguments = Arguments::new(USAGE);
-    let file = arguments.file();
+    let (target, file) = (arguments.target()?, arguments.file());
+    let options = match file {
+        Some(_) => 0,
+        None => arguments.number("--options", 1_000_000, 1..=100_000_000)?,
+    };
     arguments.finish()?;
     let mut out = BufWriter::new(out);
     match file {
-        Some(path) => price_file(&path, &mut out)?,
-        None => race(&mut out)?,
+        Some(path) => price_file(target, &path, &mut out)?,
+        None => race(target, options, &mut out)?,
     }
     Ok(out.flush()?)
 }

@@ -1,6 +1,6 @@
 //! Blurs a picture with two stencils. The program is in `gaussian.rs`.
 //!
-//! `cargo run --release --example blur -- [INPUT [OUTPUT]] [--sigma S]`
+//! `cargo run --release --example blur -- [INPUT [OUTPUT]] [--sigma S] [--target NAME]`
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -10,11 +10,11 @@ mod gaussian;
 use common::{Result, arguments::Arguments, check, timed};
 use files::Picture;
 use gaussian::{Pixel, blur, plain_pixel, taps};
-use nikola::prelude::*;
+use nikola::{AnyTarget, prelude::*};
 use std::io::Write;
 
 const USAGE: &str = "\
-usage: blur [INPUT [OUTPUT]] [--sigma S]
+usage: blur [INPUT [OUTPUT]] [--sigma S] [--target cpu|cuda|interp]
 
   INPUT      a PNG or a JPEG; without one, it blurs a test picture
   OUTPUT     the PNG to write, at 8 bits a channel (default: blurred.png)
@@ -46,6 +46,7 @@ fn differences(sharp: &Tensor<Pixel, 2>, soft: &Tensor<Pixel, 2>, taps: &[(i64, 
 
 fn run(out: &mut dyn Write) -> Result<()> {
     let mut arguments = Arguments::new(USAGE);
+    let target = arguments.target()?;
     let taps = taps(arguments.number("--sigma", 2.0, 0.1..=20.0)?);
     let (input, output) = (arguments.file(), arguments.file().unwrap_or("blurred.png".into()));
     arguments.finish()?;
@@ -63,7 +64,7 @@ fn run(out: &mut dyn Write) -> Result<()> {
         None => test_picture()?,
     };
 
-    let blur = Cpu::new()?.compile(|picture| blur(picture, &taps))?;
+    let blur = AnyTarget::named(target)?.compile(|picture| blur(picture, &taps))?;
     let (soft, time) = timed(|| blur.call(&sharp));
     let soft = soft?;
     let differences = differences(&sharp, &soft, &taps);

@@ -1,4 +1,4 @@
-//! A command line of files and numeric options.
+//! A command line of files, numeric options and a target.
 
 use super::Result;
 use std::ffi::OsString;
@@ -6,6 +6,8 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::str::FromStr;
+
+const TARGETS: [&str; 3] = ["cpu", "cuda", "interp"];
 
 /// The words that have not been taken yet. Take the options, then the files, and then `finish`.
 pub struct Arguments {
@@ -29,10 +31,7 @@ impl Arguments {
     where
         T: FromStr + PartialOrd + Display,
     {
-        let Some(text) = self.value(name) else { return Ok(default) };
-        if self.value(name).is_some() {
-            Err(format!("{name} is given twice"))?;
-        }
+        let Some(text) = self.only_value(name)? else { return Ok(default) };
         let kind = if "0.5".parse::<T>().is_ok() { "number" } else { "whole number" };
         let wanted = format!("{name} needs a {kind} from {} to {}", range.start(), range.end());
         match text.parse() {
@@ -40,6 +39,22 @@ impl Arguments {
             _ if text.is_empty() => Err(wanted)?,
             _ => Err(format!("{wanted}, not `{text}`"))?,
         }
+    }
+
+    /// Takes `--target NAME`, and gives a name for `AnyTarget::named`. The default is `cpu`.
+    pub fn target(&mut self) -> Result<&'static str> {
+        let Some(text) = self.only_value("--target")? else { return Ok("cpu") };
+        let wanted = "--target needs cpu, cuda or interp";
+        match TARGETS.into_iter().find(|name| name.eq_ignore_ascii_case(&text)) {
+            Some(name) => Ok(name),
+            None if text.is_empty() => Err(wanted)?,
+            None => Err(format!("{wanted}, not `{text}`"))?,
+        }
+    }
+
+    fn only_value(&mut self, name: &str) -> Result<Option<String>> {
+        let text = self.value(name);
+        if self.value(name).is_some() { Err(format!("{name} is given twice"))? } else { Ok(text) }
     }
 
     fn value(&mut self, name: &str) -> Option<String> {

@@ -3,6 +3,7 @@
 mod black_scholes;
 mod pictures;
 mod simulations;
+mod targets;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
