@@ -100,7 +100,6 @@ def parse_arguments(parser: argparse.ArgumentParser) -> argparse.Namespace:
     parser.add_argument("--only")
     parser.add_argument("--peers")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--no-sizes", action="store_true")
     parser.add_argument("--json", type=Path)
     parser.add_argument("--listings", type=Path)
     args = parser.parse_args()
@@ -166,7 +165,9 @@ def compare(args: argparse.Namespace, library: Library) -> bool:
 
 def main() -> int:
     """Run the command; the exit status is 1 if anything failed or gave a wrong result."""
-    args = parse_arguments(argparse.ArgumentParser(prog="scripts/bench", description=__doc__))
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("--no-sizes", action="store_true")
+    args = parse_arguments(parser)
     with tempfile.TemporaryDirectory(prefix="nikola-bench-") as scratch:
         return 0 if compare(args, Library(args.library, Path(scratch))) else 1
 

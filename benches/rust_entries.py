@@ -3,6 +3,7 @@
 import ctypes
 import os
 import tempfile
+from collections.abc import Iterable, Iterator
 from ctypes import CFUNCTYPE, POINTER, byref, c_char_p, c_size_t, c_void_p
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,8 @@ from peer import Peer, Run, buffer
 from workloads import Array, Arrays
 
 ENTRIES = ("nikola", "nikola-fast", "rust-rayon")
+GPU_ENTRIES = ("nikola-gpu", "nikola-gpu-fast")
+"""These keep their inputs and outputs on the device."""
 ALONE = "nikola-alone"
 """nikola on one thread."""
 WHOLE = c_size_t(-1).value
@@ -36,6 +39,10 @@ class Storage:
         self.inputs = inputs
         self.outputs: list[Array] = []
         self.filled: list[Array] = []
+
+    def callbacks(self) -> Data:
+        """Give Rust its way to these arrays."""
+        return Data(FindInput(self.find_input), MakeOutput(self.make_output))
 
     def find_input(self, name: bytes, dtype: bytes, rank: int, shape: Any) -> int | None:
         """Give the address of an input and write its shape, if its type and rank are as asked."""
@@ -61,16 +68,22 @@ class Library:
         self.runs: dict[str, Run] = {}
         """The latest job of each entry."""
         self._rust = ctypes.CDLL(str(path))
-        for name in ("workloads", "prepare", "run", "peak_bytes", "listing"):
+        for name in ("workloads", "prepare", "run", "download", "peak_bytes", "listing"):
             getattr(self._rust, f"bench_{name}").restype = c_char_p
         self.workloads: list[str] = self._rust.bench_workloads().decode().split(",")
 
     def peer(self, entry: str) -> Peer:
-        """Present one of `ENTRIES` to the harness."""
+        """Present one of `ENTRIES` or `GPU_ENTRIES` to the harness."""
         return Peer(cases={name: partial(self.prepare, entry, name) for name in self.workloads})
 
+    def release(self) -> None:
+        """Drop every job, with its arrays."""
+        self._rust.bench_release()
+        self._storage.clear()
+        self.runs.clear()
+
     def listing(self, entry: str) -> str | None:
-        """Give the explanation and the C source of the program that `entry` last ran."""
+        """Give the explanation and the source of the program that `entry` last ran."""
         text = self._rust.bench_listing(entry.encode())
         return None if text is None else str(text.decode())
 
@@ -90,19 +103,26 @@ class Library:
         # An empty cache makes the first call a cold compile.
         os.environ["NIKOLA_CACHE_DIR"] = tempfile.mkdtemp(dir=self._scratch)
         storage, name = Storage(inputs), entry.encode()
-        data = Data(FindInput(storage.find_input), MakeOutput(storage.make_output))
-        _raise_on(self._rust.bench_prepare(name, workload.encode(), byref(data)))
+        _raise_on(self._rust.bench_prepare(name, workload.encode(), byref(storage.callbacks())))
         self._storage[entry] = storage
 
-        def run() -> list[Array]:
+        def run() -> Iterable[Array]:
             length = c_size_t(WHOLE)
             _raise_on(self._rust.bench_run(name, byref(length)))
+            if entry in GPU_ENTRIES:
+                return self._download(name)
             first, *rest = storage.outputs
             storage.filled = [first if length.value == WHOLE else first[: length.value], *rest]
             return storage.filled
 
         self.runs[entry] = run
         return run
+
+    def _download(self, entry: bytes) -> Iterator[Array]:
+        """Copy the outputs to the host, but only once they are asked for, and so untimed."""
+        storage = Storage({})
+        _raise_on(self._rust.bench_download(entry, byref(storage.callbacks())))
+        yield from storage.outputs
 
 
 def _raise_on(message: bytes | None) -> None:

@@ -1,7 +1,7 @@
 """Time nikola at a hundredth of each workload's size, at ten times it, and at odd sizes."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -37,8 +37,7 @@ def _prepare(library: Library, name: str, size: str, shape: Shape) -> dict[str, 
     slots = (f"{entry}/{size}" for entry in ("nikola", "rust-rayon"))
     runs = {slot: library.prepare(slot, name, **inputs) for slot in slots}
     # Each may be as far from the truth as the tolerance allows.
-    tolerance = WORKLOADS[name].tolerance
-    tolerance = replace(tolerance, rtol=2 * tolerance.rtol, atol=2 * tolerance.atol)
+    tolerance = WORKLOADS[name].tolerance.widened(2)
     for got, want in zip(*(run() for run in runs.values()), strict=True):
         if violation := tolerance.violation(got, want):
             message = f"at {shape}: {violation}"

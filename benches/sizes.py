@@ -110,3 +110,23 @@ FAMILIES = {
     "matmul": Family(_factors, (1024, 1024, 1024), (1024, 1024, 1024), (1000, 1001, 1003)),
     "sort": Family(_keys, (1 << 22,), odd=ODD_LENGTH),
 }
+
+GPU_SHAPES: dict[str, tuple[Shape, Shape]] = {
+    "saxpy": ((1 << 27,), (20_003,)),
+    "dot": ((1 << 27,), (20_003,)),
+    "black_scholes": ((1 << 26,), (5003,)),
+    "mandelbrot": ((4096, 4096), (48, 52)),
+    "american": ((1 << 15,), (3,)),
+    "nbody": ((1 << 16,), (301,)),
+    "blur": ((16_384, 8192), (70, 132)),
+    "heat": ((8192, 8192), (34, 68)),
+    "scan": ((1 << 27,), (20_003,)),
+    "filter": ((1 << 27,), (20_003,)),
+    "histogram": ((1 << 29,), (50_003,)),
+    "softmax": ((1 << 16, 2048), (9, 2048)),
+    "kmeans": ((1 << 22, 64, 16), (1003, 8, 16)),
+    "spmv": ((1 << 22,), (1003,)),
+    "matmul": ((4096, 4096, 4096), (132, 68, 140)),
+    "sort": ((1 << 26,), (20_003,)),
+}
+"""A shape that hides a large GPU's launches and overflows its cache, and one to try things with."""

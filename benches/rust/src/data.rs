@@ -1,19 +1,40 @@
 //! The arrays of a workload. NumPy owns them all, so that they are allocated as the peers' are.
 
+use crate::outputs::Downloaded;
+use nikola::Scalar;
 use std::ffi::{CStr, c_char, c_void};
 use std::slice;
 
 /// An element type that NumPy has too.
-pub trait Dtype: Copy + 'static {
+pub trait Dtype: Scalar {
+    /// NumPy's name for it.
     const NAME: &CStr;
+
+    /// The bytes of `values`, as they lie in memory.
+    fn bytes(values: &[Self]) -> Vec<u8>;
 }
 
 macro_rules! dtypes {
     ($($T:ty => $name:literal),*) => {
-        $(impl Dtype for $T { const NAME: &CStr = $name; })*
+        $(impl Dtype for $T {
+            const NAME: &CStr = $name;
+
+            fn bytes(values: &[Self]) -> Vec<u8> {
+                values.iter().map(|value| value.to_ne_bytes()).collect::<Vec<_>>().into_flattened()
+            }
+        })*
     };
 }
 dtypes!(f32 => c"float32", i32 => c"int32", u32 => c"uint32", u8 => c"uint8");
+
+/// A workload's inputs on the host, by the names that its definition gives them.
+pub trait Inputs {
+    /// The input of rank 1 called `name`.
+    fn vector<T: Dtype>(&self, name: &CStr) -> &[T];
+
+    /// The input of rank 2 called `name`, with its shape.
+    fn matrix<T: Dtype>(&self, name: &CStr) -> (&[T], [usize; 2]);
+}
 
 /// Two functions of the driver. Each gives a row-major array that outlives the job, or null.
 #[repr(C)]
@@ -47,5 +68,25 @@ impl Data {
         assert!(!data.is_null(), "cannot allocate an output of shape {shape:?}");
         // SAFETY: the array is new and filled, and the driver reads it only between calls.
         unsafe { slice::from_raw_parts_mut(data.cast(), shape.iter().product()) }
+    }
+
+    /// Makes a copy of `array` the next output.
+    pub fn deliver(&self, array: &Downloaded) {
+        let Downloaded { dtype, shape, bytes } = array;
+        // SAFETY: the string is terminated, and `shape` holds that many extents.
+        let data = unsafe { (self.output)(dtype.as_ptr(), shape.len(), shape.as_ptr()) };
+        assert!(!data.is_null(), "cannot allocate an output of shape {shape:?}");
+        // SAFETY: the array is new, and has the type and shape that the bytes came from.
+        unsafe { data.cast::<u8>().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+    }
+}
+
+impl Inputs for Data {
+    fn vector<T: Dtype>(&self, name: &CStr) -> &[T] {
+        self.array::<T, 1>(name).0
+    }
+
+    fn matrix<T: Dtype>(&self, name: &CStr) -> (&[T], [usize; 2]) {
+        self.array(name)
     }
 }

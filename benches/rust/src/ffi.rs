@@ -4,7 +4,7 @@ use crate::data::Data;
 use crate::job::Job;
 use crate::memory::peak_during;
 use crate::workloads::ALL;
-use nikola::{Cpu, Math};
+use nikola::{Cpu, Cuda, Math};
 use std::cell::RefCell;
 use std::error::Error;
 use std::ffi::{CStr, CString, c_char};
@@ -63,10 +63,13 @@ unsafe extern "C" fn bench_prepare(
         JOBS.with_borrow_mut(|jobs| jobs.retain(|(name, _)| **name != *entry));
         let workload = ALL.iter().find(|workload| workload.name.as_bytes() == name.to_bytes());
         let workload = workload.ok_or("unknown workload")?;
+        let gpu = |math| (workload.resident)(Cuda::new()?.with_math(math).into_any(), data);
         let job = match entry.to_bytes().split(|&byte| byte == b'/').next().unwrap_or_default() {
             b"nikola-alone" => (workload.nikola)(Cpu::new()?.with_threads(1), data),
             b"nikola" => (workload.nikola)(Cpu::new()?.with_math(Math::Exact), data),
             b"nikola-fast" => (workload.nikola)(Cpu::new()?.with_math(Math::Fast), data),
+            b"nikola-gpu" => gpu(Math::Exact)?,
+            b"nikola-gpu-fast" => gpu(Math::Fast)?,
             b"rust-rayon" => (workload.rayon)(data),
             _ => return Err("unknown entry".into()),
         };
@@ -87,6 +90,26 @@ unsafe extern "C" fn bench_run(entry: *const c_char, length: &mut usize) -> *con
         *length = with_job(entry, |job| Ok(job.run()?))?.unwrap_or(*length);
         Ok(())
     })
+}
+
+/// Copies the outputs that the job of `entry` keeps on a device, each to a new output of `data`.
+///
+/// # Safety
+/// `entry` is a C string.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn bench_download(entry: *const c_char, data: &Data) -> *const c_char {
+    // SAFETY: the caller passes a C string.
+    let entry = unsafe { CStr::from_ptr(entry) };
+    message_of(|| {
+        with_job(entry, |job| Ok(job.download()?))?.iter().for_each(|array| data.deliver(array));
+        Ok(())
+    })
+}
+
+/// Drops every job, and with it any memory that it holds on a device.
+#[unsafe(no_mangle)]
+extern "C" fn bench_release() {
+    JOBS.take();
 }
 
 /// Runs the job of `entry`, and gives the most bytes that it allocated at once.

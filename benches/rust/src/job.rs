@@ -1,11 +1,17 @@
 //! The timed call of a workload.
 
-use nikola::{Compiled, Cpu, Device, Program, Result};
+use crate::outputs::{Downloaded, Outputs};
+use nikola::{Compiled, Cpu, Device, Program, Result, Target};
 
 /// A workload that is bound to its arrays.
 pub trait Job {
     /// Fills the outputs. Where the data decides the first one's length, it gives that length.
     fn run(&mut self) -> Result<Option<usize>>;
+
+    /// Copies the outputs that it keeps on a device. A job that writes to NumPy's arrays has none.
+    fn download(&self) -> Result<Vec<Downloaded>> {
+        Ok(Vec::new())
+    }
 
     /// The explanation and the source of its program, once that is compiled.
     fn listing(&self) -> Option<String> {
@@ -43,19 +49,29 @@ pub fn plain<L: Length>(call: impl FnMut() -> L + 'static) -> Box<dyn Job> {
     Box::new(Plain(call))
 }
 
-struct Staged<Sig, F> {
-    compile: Box<dyn Fn() -> Result<Compiled<Cpu, Sig>>>,
-    compiled: Option<Compiled<Cpu, Sig>>,
+struct Staged<B, Sig, O, F> {
+    compile: Box<dyn Fn() -> Result<Compiled<B, Sig>>>,
+    compiled: Option<Compiled<B, Sig>>,
+    outputs: O,
+    length: Option<usize>,
     call: F,
 }
 
-impl<Sig, F: FnMut(&Compiled<Cpu, Sig>) -> Result<L>, L: Length> Job for Staged<Sig, F> {
+impl<B: Target, Sig, O: Outputs, F, L: Length> Job for Staged<B, Sig, O, F>
+where
+    F: FnMut(&Compiled<B, Sig>, &mut O) -> Result<L>,
+{
     fn run(&mut self) -> Result<Option<usize>> {
         let compiled = match &self.compiled {
             Some(compiled) => compiled,
             None => self.compiled.insert((self.compile)()?),
         };
-        (self.call)(compiled).map(L::length)
+        self.length = (self.call)(compiled, &mut self.outputs)?.length();
+        Ok(self.length)
+    }
+
+    fn download(&self) -> Result<Vec<Downloaded>> {
+        self.outputs.to_host(self.length)
     }
 
     fn listing(&self) -> Option<String> {
@@ -68,8 +84,21 @@ impl<Sig, F: FnMut(&Compiled<Cpu, Sig>) -> Result<L>, L: Length> Job for Staged<
 pub fn staged<Args, P: Program<Cpu, Args, Sig: 'static> + Clone + 'static, L: Length>(
     cpu: Device<Cpu>,
     program: P,
-    call: impl FnMut(&Compiled<Cpu, P::Sig>) -> Result<L> + 'static,
+    mut call: impl FnMut(&Compiled<Cpu, P::Sig>) -> Result<L> + 'static,
 ) -> Box<dyn Job> {
-    let compile = Box::new(move || cpu.compile(program.clone()));
-    Box::new(Staged { compile, compiled: None, call })
+    keeping(cpu, program, (), move |compiled, ()| call(compiled))
+}
+
+/// As [`staged`], for a job that keeps its own `outputs`.
+pub fn keeping<B: Target, Args, P, O: Outputs + 'static, L: Length>(
+    device: Device<B>,
+    program: P,
+    outputs: O,
+    call: impl FnMut(&Compiled<B, P::Sig>, &mut O) -> Result<L> + 'static,
+) -> Box<dyn Job>
+where
+    P: Program<B, Args, Sig: 'static> + Clone + 'static,
+{
+    let compile = Box::new(move || device.compile(program.clone()));
+    Box::new(Staged { compile, compiled: None, outputs, length: None, call })
 }

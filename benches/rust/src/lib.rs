@@ -4,4 +4,9 @@ mod data;
 mod ffi;
 mod job;
 mod memory;
+mod outputs;
 pub mod workloads;
+
+pub use data::{Dtype, Inputs};
+pub use job::Job;
+pub use outputs::Downloaded;

@@ -7,7 +7,11 @@ const RATE: f32 = 0.02;
 const VOLATILITY: f32 = 0.3;
 
 /// The price of each option.
-pub fn program(spot: Vector<f32>, strike: Vector<f32>, years: Vector<f32>) -> Vector<f32> {
+pub fn program<B: Target>(
+    spot: Vector<B, f32>,
+    strike: Vector<B, f32>,
+    years: Vector<B, f32>,
+) -> Vector<B, f32> {
     zip((spot, strike, years)).map(|(spot, strike, years)| {
         let dt = years / STEPS as f32;
         let (jump, growth) = (dt.sqrt() * VOLATILITY, (dt * RATE).exp());
@@ -35,6 +39,17 @@ pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
     let [spot, strike, years] = [c"spot", c"strike", c"years"].map(|name| data.vector(name));
     let price = data.output([spot.len()]);
     staged(cpu, program, move |puts| puts.call_into(spot, strike, years, &mut *price).map(drop))
+}
+
+/// The program, with its arrays on `device`.
+pub fn resident(device: Device<AnyTarget>, inputs: &impl Inputs) -> Result<Box<dyn Job>> {
+    let spot = device.upload(inputs.vector(c"spot"))?;
+    let strike = device.upload(inputs.vector(c"strike"))?;
+    let years = device.upload(inputs.vector(c"years"))?;
+    let price = device.zeros(spot.shape())?;
+    Ok(keeping(device, program, price, move |puts, price| {
+        puts.call_into(&spot, &strike, &years, price).map(drop)
+    }))
 }
 
 fn plain_put(spot: f32, strike: f32, years: f32) -> f32 {

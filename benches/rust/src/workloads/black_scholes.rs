@@ -11,19 +11,19 @@ const SCALE: f32 = 0.231_641_9;
 const SERIES: [f32; 5] = [1.330_274_5, -1.821_255_9, 1.781_477_9, -0.356_563_78, 0.319_381_53];
 const INVERSE_ROOT_TAU: f32 = 0.398_942_3;
 
-fn normal_cdf(d: Exp<f32>) -> Exp<f32> {
+fn normal_cdf<B: Target>(d: Exp<B, f32>) -> Exp<B, f32> {
     let k = 1.0 / d.abs().mul_add(SCALE, 1.0);
-    let series = SERIES[1..].iter().fold(lit(SERIES[0]), |sum: Exp<f32>, &b| sum.mul_add(k, b));
+    let series = SERIES[1..].iter().fold(lit(SERIES[0]), |sum: Exp<B, f32>, &b| sum.mul_add(k, b));
     let tail = (-0.5 * d * d).exp() * INVERSE_ROOT_TAU * k * series;
     d.gt(0.0).select(1.0 - tail, tail)
 }
 
 /// The price of each option as a call, and as a put.
-pub fn program(
-    spot: Vector<f32>,
-    strike: Vector<f32>,
-    years: Vector<f32>,
-) -> (Vector<f32>, Vector<f32>) {
+pub fn program<B: Target>(
+    spot: Vector<B, f32>,
+    strike: Vector<B, f32>,
+    years: Vector<B, f32>,
+) -> (Vector<B, f32>, Vector<B, f32>) {
     let prices = zip((spot, strike, years)).map(|(spot, strike, years)| {
         let spread = years.sqrt() * VOLATILITY;
         let d1 = years.mul_add(DRIFT, (spot / strike).ln()) / spread;
@@ -40,6 +40,17 @@ pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
     staged(cpu, program, move |price| {
         price.call_into(spot, strike, years, (&mut *call, &mut *put)).map(drop)
     })
+}
+
+/// The program, with its arrays on `device`.
+pub fn resident(device: Device<AnyTarget>, inputs: &impl Inputs) -> Result<Box<dyn Job>> {
+    let spot = device.upload(inputs.vector(c"spot"))?;
+    let strike = device.upload(inputs.vector(c"strike"))?;
+    let years = device.upload(inputs.vector(c"years"))?;
+    let outputs = (device.zeros(spot.shape())?, device.zeros(spot.shape())?);
+    Ok(keeping(device, program, outputs, move |price, (call, put)| {
+        price.call_into(&spot, &strike, &years, (call, put)).map(drop)
+    }))
 }
 
 fn plain_normal_cdf(d: f32) -> f32 {

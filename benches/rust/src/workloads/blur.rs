@@ -4,12 +4,12 @@ use super::prelude::*;
 
 const TAPS: [f32; 3] = [0.0625, 0.25, 0.375];
 
-fn taps(at: impl Fn(i64) -> Exp<f32>) -> Exp<f32> {
+fn taps<B: Target>(at: impl Fn(i64) -> Exp<B, f32>) -> Exp<B, f32> {
     (at(-2) + at(2)).mul_add(TAPS[0], (at(-1) + at(1)).mul_add(TAPS[1], at(0) * TAPS[2]))
 }
 
 /// The picture, blurred down its columns and then along its rows.
-pub fn program(image: Matrix<f32>) -> Matrix<f32> {
+pub fn program<B: Target>(image: Matrix<B, f32>) -> Matrix<B, f32> {
     let down = image.stencil(Boundary::Clamp, |window| taps(|k| window.at((k, 0))));
     down.rows().map(|row| row.stencil(Boundary::Clamp, |window| taps(|k| window.at(k))))
 }
@@ -18,6 +18,15 @@ pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
     let image = data.array(c"image");
     let blurred = data.output(image.1);
     staged(cpu, program, move |blur| blur.call_into(image, (&mut *blurred, image.1)).map(drop))
+}
+
+/// The program, with its arrays on `device`.
+pub fn resident(device: Device<AnyTarget>, inputs: &impl Inputs) -> Result<Box<dyn Job>> {
+    let image = device.upload(inputs.matrix(c"image"))?;
+    let blurred = device.zeros(image.shape())?;
+    Ok(keeping(device, program, blurred, move |blur, blurred| {
+        blur.call_into(&image, blurred).map(drop)
+    }))
 }
 
 fn plain_taps(out: &mut [f32], lines: [&[f32]; 5]) {

@@ -3,7 +3,7 @@
 use super::prelude::*;
 
 /// The sum of `x y`.
-pub fn program(x: Vector<f32>, y: Vector<f32>) -> Exp<f32> {
+pub fn program<B: Target>(x: Vector<B, f32>, y: Vector<B, f32>) -> Exp<B, f32> {
     x.dot(y)
 }
 
@@ -11,6 +11,13 @@ pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
     let (x, y) = (data.vector(c"x"), data.vector(c"y"));
     let sum = data.output([]);
     staged(cpu, program, move |dot| dot.call(x, y).map(|result| sum[0] = result))
+}
+
+/// The program, with its arrays on `device`.
+pub fn resident(device: Device<AnyTarget>, inputs: &impl Inputs) -> Result<Box<dyn Job>> {
+    let x = device.upload(inputs.vector(c"x"))?;
+    let y = device.upload(inputs.vector(c"y"))?;
+    Ok(keeping(device, program, 0.0f32, move |dot, sum| dot.call_into(&x, &y, sum)))
 }
 
 pub(super) fn rayon(data: &Data) -> Box<dyn Job> {

@@ -3,7 +3,7 @@
 use super::prelude::*;
 
 /// The elements above a half, in order.
-pub fn program(x: Vector<f32>) -> Vector<f32> {
+pub fn program<B: Target>(x: Vector<B, f32>) -> Vector<B, f32> {
     x.filter(|x| x.gt(0.5))
 }
 
@@ -11,6 +11,15 @@ pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
     let x = data.vector(c"x");
     let kept = data.output([x.len()]);
     staged(cpu, program, move |filter| filter.call_into(x, &mut *kept).map(|[len]| len))
+}
+
+/// The program, with its arrays on `device`.
+pub fn resident(device: Device<AnyTarget>, inputs: &impl Inputs) -> Result<Box<dyn Job>> {
+    let x = device.upload(inputs.vector(c"x"))?;
+    let kept = device.zeros(x.shape())?;
+    Ok(keeping(device, program, kept, move |filter, kept| {
+        filter.call_into(&x, kept).map(|[len]| len)
+    }))
 }
 
 pub(super) fn rayon(data: &Data) -> Box<dyn Job> {

@@ -5,7 +5,7 @@ use super::prelude::*;
 const STEPS: usize = 50;
 
 /// The grid after every step. Its outermost rows and columns keep their values.
-pub fn program(grid: Matrix<f32>) -> Matrix<f32> {
+pub fn program<B: Target>(grid: Matrix<B, f32>) -> Matrix<B, f32> {
     let (height, width) = grid.shape();
     for_loop(STEPS, grid, |_, u| {
         u.stencil(Boundary::Zero, |w| {
@@ -21,6 +21,13 @@ pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
     let grid = data.array(c"grid");
     let last = data.output(grid.1);
     staged(cpu, program, move |heat| heat.call_into(grid, (&mut *last, grid.1)).map(drop))
+}
+
+/// The program, with its arrays on `device`.
+pub fn resident(device: Device<AnyTarget>, inputs: &impl Inputs) -> Result<Box<dyn Job>> {
+    let grid = device.upload(inputs.matrix(c"grid"))?;
+    let last = device.zeros(grid.shape())?;
+    Ok(keeping(device, program, last, move |heat, last| heat.call_into(&grid, last).map(drop)))
 }
 
 fn plain_step(u: &[f32], next: &mut [f32], width: usize) {

@@ -3,13 +3,20 @@
 use super::prelude::*;
 
 /// How often each byte occurs.
-pub fn program(x: Vector<u8>) -> Vector<i32> {
+pub fn program<B: Target>(x: Vector<B, u8>) -> Vector<B, i32> {
     x.histogram(256).cast()
 }
 
 pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
     let (x, counts) = (data.vector(c"x"), data.output([256]));
     staged(cpu, program, move |count| count.call_into(x, &mut *counts).map(drop))
+}
+
+/// The program, with its arrays on `device`.
+pub fn resident(device: Device<AnyTarget>, inputs: &impl Inputs) -> Result<Box<dyn Job>> {
+    let x = device.upload(inputs.vector(c"x"))?;
+    let counts = device.zeros([256])?;
+    Ok(keeping(device, program, counts, move |count, counts| count.call_into(&x, counts).map(drop)))
 }
 
 pub(super) fn rayon(data: &Data) -> Box<dyn Job> {

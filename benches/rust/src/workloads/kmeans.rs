@@ -3,7 +3,10 @@
 use super::prelude::*;
 
 /// The nearest centroid of each point, and the mean of each centroid's points.
-pub fn program(points: Matrix<f32>, centroids: Matrix<f32>) -> (Vector<i32>, Matrix<f32>) {
+pub fn program<B: Target>(
+    points: Matrix<B, f32>,
+    centroids: Matrix<B, f32>,
+) -> (Vector<B, i32>, Matrix<B, f32>) {
     let (k, dimensions) = centroids.shape();
     // The distance less the point's own square, which is the same for every centroid.
     let (squares, across) = ((centroids * centroids).sum_axis(1), -2.0 * centroids.transpose());
@@ -25,6 +28,16 @@ pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
     staged(cpu, program, move |round| {
         round.call_into(points, centroids, (&mut *labels, (&mut *means, centroids.1))).map(drop)
     })
+}
+
+/// The program, with its arrays on `device`.
+pub fn resident(device: Device<AnyTarget>, inputs: &impl Inputs) -> Result<Box<dyn Job>> {
+    let points = device.upload(inputs.matrix(c"points"))?;
+    let centroids = device.upload(inputs.matrix(c"centroids"))?;
+    let outputs = (device.zeros([points.shape()[0]])?, device.zeros(centroids.shape())?);
+    Ok(keeping(device, program, outputs, move |round, (labels, means)| {
+        round.call_into(&points, &centroids, (labels, means)).map(drop)
+    }))
 }
 
 pub(super) fn rayon(data: &Data) -> Box<dyn Job> {

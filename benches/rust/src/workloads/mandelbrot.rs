@@ -5,7 +5,7 @@ use super::prelude::*;
 const LIMIT: i32 = 256;
 
 /// How many steps each point takes to escape.
-pub fn program(re: Vector<f32>, im: Vector<f32>) -> Matrix<i32> {
+pub fn program<B: Target>(re: Vector<B, f32>, im: Vector<B, f32>) -> Matrix<B, i32> {
     generate((im.len(), re.len()), |(i, j)| {
         let (cx, cy) = (re.at(j), im.at(i));
         let (_, _, steps) = while_loop(
@@ -22,6 +22,16 @@ pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
     let shape = [im.len(), re.len()];
     let count = data.output(shape);
     staged(cpu, program, move |escape| escape.call_into(re, im, (&mut *count, shape)).map(drop))
+}
+
+/// The program, with its arrays on `device`.
+pub fn resident(device: Device<AnyTarget>, inputs: &impl Inputs) -> Result<Box<dyn Job>> {
+    let re = device.upload(inputs.vector(c"re"))?;
+    let im = device.upload(inputs.vector(c"im"))?;
+    let count = device.zeros([im.shape()[0], re.shape()[0]])?;
+    Ok(keeping(device, program, count, move |escape, count| {
+        escape.call_into(&re, &im, count).map(drop)
+    }))
 }
 
 pub(super) fn rayon(data: &Data) -> Box<dyn Job> {

@@ -3,7 +3,7 @@
 use super::prelude::*;
 
 /// `a b`.
-pub fn program(a: Matrix<f32>, b: Matrix<f32>) -> Matrix<f32> {
+pub fn program<B: Target>(a: Matrix<B, f32>, b: Matrix<B, f32>) -> Matrix<B, f32> {
     a.matmul(b)
 }
 
@@ -12,6 +12,14 @@ pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
     let shape = [a.1[0], b.1[1]];
     let c = data.output(shape);
     staged(cpu, program, move |matmul| matmul.call_into(a, b, (&mut *c, shape)).map(drop))
+}
+
+/// The program, with its arrays on `device`.
+pub fn resident(device: Device<AnyTarget>, inputs: &impl Inputs) -> Result<Box<dyn Job>> {
+    let a = device.upload(inputs.matrix(c"a"))?;
+    let b = device.upload(inputs.matrix(c"b"))?;
+    let c = device.zeros([a.shape()[0], b.shape()[1]])?;
+    Ok(keeping(device, program, c, move |matmul, c| matmul.call_into(&a, &b, c).map(drop)))
 }
 
 /// A few rows at a time, so that each row of `b` is read once for all of them.

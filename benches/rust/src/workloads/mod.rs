@@ -1,11 +1,12 @@
 //! One module for each workload that `benches/peers/README.md` defines.
 //!
 //! A module has the nikola `program`, a function `nikola` that binds it to the workload's arrays,
-//! and a function `rayon` that does the same work in plain Rust.
+//! a function `resident` that binds it to copies of them on a device, and a function `rayon` that
+//! does the same work in plain Rust.
 
 use crate::data::Data;
 use crate::job::Job;
-use nikola::{Cpu, Device};
+use nikola::{AnyTarget, Cpu, Device, Result};
 
 pub mod american;
 pub mod black_scholes;
@@ -24,15 +25,23 @@ pub mod softmax;
 pub mod sort;
 pub mod spmv;
 
+type Prepared = Result<Box<dyn Job>>;
+
 pub(crate) struct Workload {
     pub name: &'static str,
     pub nikola: fn(Device<Cpu>, &Data) -> Box<dyn Job>,
+    pub resident: fn(Device<AnyTarget>, &Data) -> Prepared,
     pub rayon: fn(&Data) -> Box<dyn Job>,
 }
 
 macro_rules! workloads {
     ($($name:ident),*) => {
-        &[$(Workload { name: stringify!($name), nikola: $name::nikola, rayon: $name::rayon }),*]
+        &[$(Workload {
+            name: stringify!($name),
+            nikola: $name::nikola,
+            resident: $name::resident,
+            rayon: $name::rayon,
+        }),*]
     };
 }
 
@@ -61,9 +70,9 @@ const CHUNK: usize = 1 << 16;
 /// What every workload's module uses.
 mod prelude {
     pub(super) use super::CHUNK;
-    pub(super) use crate::data::Data;
-    pub(super) use crate::job::{Job, plain, staged};
-    pub(super) use nikola::cpu::{Exp, Matrix, Vector};
+    pub(super) use crate::data::{Data, Inputs};
+    pub(super) use crate::job::{Job, keeping, plain, staged};
     pub(super) use nikola::prelude::*;
+    pub(super) use nikola::{AnyTarget, Result};
     pub(super) use rayon::prelude::*;
 }

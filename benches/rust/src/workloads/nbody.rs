@@ -5,7 +5,7 @@ use super::prelude::*;
 const SOFTENING: f32 = 0.01;
 
 /// The acceleration of each body, with one row for each axis.
-pub fn program(position: Matrix<f32>, mass: Vector<f32>) -> Matrix<f32> {
+pub fn program<B: Target>(position: Matrix<B, f32>, mass: Vector<B, f32>) -> Matrix<B, f32> {
     let bodies = zip((position.row(0), position.row(1), position.row(2), mass));
     let (x, y, z) = bodies
         .map(|(x, y, z, _)| {
@@ -29,6 +29,16 @@ pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
     staged(cpu, program, move |pull| {
         pull.call_into(position, mass, (&mut *acceleration, position.1)).map(drop)
     })
+}
+
+/// The program, with its arrays on `device`.
+pub fn resident(device: Device<AnyTarget>, inputs: &impl Inputs) -> Result<Box<dyn Job>> {
+    let position = device.upload(inputs.matrix(c"pos"))?;
+    let mass = device.upload(inputs.vector(c"mass"))?;
+    let acceleration = device.zeros(position.shape())?;
+    Ok(keeping(device, program, acceleration, move |pull, acceleration| {
+        pull.call_into(&position, &mass, acceleration).map(drop)
+    }))
 }
 
 pub(super) fn rayon(data: &Data) -> Box<dyn Job> {

@@ -5,7 +5,7 @@ use super::prelude::*;
 const A: f32 = 2.5;
 
 /// `2.5 x + y`.
-pub fn program(x: Vector<f32>, y: Vector<f32>) -> Vector<f32> {
+pub fn program<B: Target>(x: Vector<B, f32>, y: Vector<B, f32>) -> Vector<B, f32> {
     x * A + y
 }
 
@@ -13,6 +13,14 @@ pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
     let (x, y) = (data.vector(c"x"), data.vector(c"y"));
     let z = data.output([x.len()]);
     staged(cpu, program, move |saxpy| saxpy.call_into(x, y, &mut *z).map(drop))
+}
+
+/// The program, with its arrays on `device`.
+pub fn resident(device: Device<AnyTarget>, inputs: &impl Inputs) -> Result<Box<dyn Job>> {
+    let x = device.upload(inputs.vector(c"x"))?;
+    let y = device.upload(inputs.vector(c"y"))?;
+    let z = device.zeros(x.shape())?;
+    Ok(keeping(device, program, z, move |saxpy, z| saxpy.call_into(&x, &y, z).map(drop)))
 }
 
 pub(super) fn rayon(data: &Data) -> Box<dyn Job> {

@@ -3,7 +3,7 @@
 use super::prelude::*;
 
 /// The sum of each prefix.
-pub fn program(x: Vector<i32>) -> Vector<i32> {
+pub fn program<B: Target>(x: Vector<B, i32>) -> Vector<B, i32> {
     x.scan(0, |a, b| a + b)
 }
 
@@ -11,6 +11,13 @@ pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
     let x = data.vector(c"x");
     let sums = data.output([x.len()]);
     staged(cpu, program, move |scan| scan.call_into(x, &mut *sums).map(drop))
+}
+
+/// The program, with its arrays on `device`.
+pub fn resident(device: Device<AnyTarget>, inputs: &impl Inputs) -> Result<Box<dyn Job>> {
+    let x = device.upload(inputs.vector(c"x"))?;
+    let sums = device.zeros(x.shape())?;
+    Ok(keeping(device, program, sums, move |scan, sums| scan.call_into(&x, sums).map(drop)))
 }
 
 pub(super) fn rayon(data: &Data) -> Box<dyn Job> {

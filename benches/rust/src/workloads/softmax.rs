@@ -3,7 +3,7 @@
 use super::prelude::*;
 
 /// Each row's exponentials, over their sum.
-pub fn program(x: Matrix<f32>) -> Matrix<f32> {
+pub fn program<B: Target>(x: Matrix<B, f32>) -> Matrix<B, f32> {
     x.rows().map(|row| {
         let e = (row - row.reduce_max()).exp();
         e * e.sum().recip()
@@ -14,6 +14,13 @@ pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
     let x = data.array(c"x");
     let p = data.output(x.1);
     staged(cpu, program, move |softmax| softmax.call_into(x, (&mut *p, x.1)).map(drop))
+}
+
+/// The program, with its arrays on `device`.
+pub fn resident(device: Device<AnyTarget>, inputs: &impl Inputs) -> Result<Box<dyn Job>> {
+    let x = device.upload(inputs.matrix(c"x"))?;
+    let p = device.zeros(x.shape())?;
+    Ok(keeping(device, program, p, move |softmax, p| softmax.call_into(&x, p).map(drop)))
 }
 
 pub(super) fn rayon(data: &Data) -> Box<dyn Job> {

@@ -3,7 +3,7 @@
 use super::prelude::*;
 
 /// The keys in ascending order.
-pub fn program(keys: Vector<u32>) -> Vector<u32> {
+pub fn program<B: Target>(keys: Vector<B, u32>) -> Vector<B, u32> {
     keys.sort()
 }
 
@@ -11,6 +11,15 @@ pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
     let keys = data.vector(c"keys");
     let sorted = data.output([keys.len()]);
     staged(cpu, program, move |sort| sort.call_into(keys, &mut *sorted).map(drop))
+}
+
+/// The program, with its arrays on `device`.
+pub fn resident(device: Device<AnyTarget>, inputs: &impl Inputs) -> Result<Box<dyn Job>> {
+    let keys = device.upload(inputs.vector(c"keys"))?;
+    let sorted = device.zeros(keys.shape())?;
+    Ok(keeping(device, program, sorted, move |sort, sorted| {
+        sort.call_into(&keys, sorted).map(drop)
+    }))
 }
 
 pub(super) fn rayon(data: &Data) -> Box<dyn Job> {

@@ -3,12 +3,12 @@
 use super::prelude::*;
 
 /// The product of a matrix in CSR form with `x`.
-pub fn program(
-    offsets: Vector<i32>,
-    columns: Vector<i32>,
-    values: Vector<f32>,
-    x: Vector<f32>,
-) -> Vector<f32> {
+pub fn program<B: Target>(
+    offsets: Vector<B, i32>,
+    columns: Vector<B, i32>,
+    values: Vector<B, f32>,
+    x: Vector<B, f32>,
+) -> Vector<B, f32> {
     (values * x.gather(columns)).reduce_segments(offsets, 0.0, |a, b| a + b)
 }
 
@@ -17,6 +17,18 @@ pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
     let [values, x] = [c"values", c"x"].map(|name| data.vector(name));
     let y = data.output([offsets.len() - 1]);
     staged(cpu, program, move |spmv| spmv.call_into(offsets, columns, values, x, &mut *y).map(drop))
+}
+
+/// The program, with its arrays on `device`.
+pub fn resident(device: Device<AnyTarget>, inputs: &impl Inputs) -> Result<Box<dyn Job>> {
+    let offsets = device.upload(inputs.vector(c"offsets"))?;
+    let columns = device.upload(inputs.vector(c"columns"))?;
+    let values = device.upload(inputs.vector(c"values"))?;
+    let x = device.upload(inputs.vector(c"x"))?;
+    let y = device.zeros([offsets.shape()[0] - 1])?;
+    Ok(keeping(device, program, y, move |spmv, y| {
+        spmv.call_into(&offsets, &columns, &values, &x, y).map(drop)
+    }))
 }
 
 pub(super) fn rayon(data: &Data) -> Box<dyn Job> {

@@ -1,0 +1,106 @@
+//! How often each workload passes over global memory, by the emulated GPU's counters.
+//!
+//! Each limit says what a good kernel does. The emulator has no cache, so a load counts even where
+//! a GPU would not go to memory for it.
+
+use crate::inputs::{Arrays, BLUR_SHAPE, Edges, HEAT_SHAPE, MATMUL_SIDE};
+use crate::{GPU, Prepare, agrees_with_the_cpu, workloads};
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+
+/// The share of one pass over all of the arrays that blocks may spend on talking to each other.
+const SLACK: f64 = 0.1;
+/// For a workload that is bound by arithmetic, and reads small arrays again and again.
+const CACHED: f64 = f64::INFINITY;
+
+unsafe extern "C" {
+    fn dlopen(path: *const c_char, flags: c_int) -> *mut c_void;
+    fn dlsym(library: *mut c_void, name: *const c_char) -> Option<Count>;
+}
+type Count = unsafe extern "C" fn(*const c_char) -> u64;
+
+fn counter() -> impl Fn(&CStr) -> f64 {
+    const RTLD_NOW: c_int = 2;
+    let path =
+        std::env::var("NIKOLA_EMULATED_GPU").expect("run this under scripts/with-emulated-gpu");
+    // SAFETY: the strings are terminated, and the emulator's function has this signature.
+    let count = unsafe {
+        let library = dlopen(CString::new(path).unwrap().as_ptr(), RTLD_NOW);
+        dlsym(library, c"nikola_emulator_count".as_ptr()).expect("the emulator has counters")
+    };
+    // SAFETY: the string is terminated, and the library stays loaded.
+    move |what| unsafe { count(what.as_ptr()) as f64 }
+}
+
+/// A warm call may read its inputs' size `reads` times, and write its outputs' `writes` times.
+fn check(name: &str, prepare: Prepare, reads: f64, writes: f64) {
+    let (count, inputs) = (counter(), Arrays::of(name, Edges::Even));
+    let mut job = agrees_with_the_cpu(prepare, &inputs);
+    let counts = || {
+        [c"bytes_read", c"bytes_written", c"bytes_copied", c"bytes_in", c"bytes_out"].map(&count)
+    };
+    let (before, outcome, after, outputs) = {
+        let _alone = GPU.write().unwrap();
+        (counts(), job.run(), counts(), job.download())
+    };
+    outcome.unwrap();
+    let [read, written, copied, sent, received] = std::array::from_fn(|k| after[k] - before[k]);
+    let (read, written) = (read + copied, written + copied);
+
+    let output_bytes = outputs.unwrap().iter().map(|output| output.bytes().len()).sum::<usize>();
+    let (input, output) = (inputs.bytes as f64, output_bytes as f64);
+    let passes = format!(
+        "it reads {read} bytes, or {:.2} times its inputs, and writes {written}, or {:.2} times its outputs",
+        read / input,
+        written / output,
+    );
+    println!("{passes}");
+    let is_within = |bytes, passes: f64, size| {
+        bytes <= passes * size + SLACK * passes.min(4.0) * (input + output)
+    };
+    assert!(read >= input && written >= output, "the counters have missed something: {passes}");
+    assert!(is_within(read, reads, input) && is_within(written, writes, output), "{passes}");
+    assert!(sent + received <= 1024.0, "it moves {sent} bytes from the host, and {received} to it");
+}
+
+/// The share of a grid's 4x4 patches that touch its edges.
+fn on_edges(shape: [usize; 2]) -> f64 {
+    1.0 - shape.iter().map(|&extent| 1.0 - 8.0 / extent as f64).product::<f64>()
+}
+
+macro_rules! expect {
+    ($($name:ident: $reads:expr, $writes:expr;)*) => {$(
+        #[test]
+        #[ignore = "needs scripts/with-emulated-gpu"]
+        fn $name() {
+            check(stringify!($name), workloads::$name::resident, $reads, $writes);
+        }
+    )*};
+}
+
+expect! {
+    saxpy: 1.0, 1.0;
+    dot: 1.0, 1.0;
+    black_scholes: 1.0, 1.0;
+    mandelbrot: CACHED, 1.0;
+    // An option's lattice takes 8 KiB, and stays in shared memory.
+    american: CACHED, 1.0;
+    // The three rows of forces are made, and then stacked.
+    nbody: CACHED, 2.0;
+    // A patch of 4x4 outputs reads 8x8 inputs. One on an edge may read 25 for each output.
+    blur: 4.0 + (25.0 - 4.0) * on_edges(BLUR_SHAPE), 1.0;
+    // In each of 50 steps, such a patch reads 6x6, or five for each output.
+    heat: 50.0 * (2.25 + (5.0 - 2.25) * on_edges(HEAT_SHAPE)), 50.0;
+    scan: 1.0, 1.0;
+    filter: 1.0, 1.0;
+    histogram: 1.0, 1.0;
+    // A row stays in registers, from its maximum to its division.
+    softmax: 1.0, 1.0;
+    // The labels are written as `i64` and as `i32`, and the rest is for the bins.
+    kmeans: CACHED, 4.0;
+    // Each cell reads its column, its value, and an element of `x`.
+    spmv: 1.5, 1.0;
+    // Tiles of 128x128.
+    matmul: (MATMUL_SIDE / 128) as f64, 1.0;
+    // One pass counts the digits, and one for each byte moves the keys.
+    sort: 5.0, 4.0;
+}
