@@ -149,7 +149,8 @@ macro_rules! calls {
             #[track_caller]
             pub fn profile(&self, $($a: impl Input<B, $A>),*) -> Result<Profile> {
                 at_caller(|| {
-                    let (arguments, mut results) = (lend!($($a)*), fresh_results::<O>(self.program.executable.home()));
+                    let arguments = lend!($($a)*);
+                    let mut results = fresh_results::<O>(self.program.executable.home());
                     let mut stopwatch = Stopwatch::start();
                     self.run(&arguments, &mut results, Some(&mut stopwatch))?;
                     Ok(stopwatch.stop(&self.program.sites))

@@ -38,7 +38,7 @@ fn products_of_every_size_and_layout() {
     let turned = |a: Grid, b: Grid| {
         (a.transpose().cast::<f64>().matmul(b.transpose().cast()) + 1.0).max(0.0)
     };
-    agree!(gpu(), turned, for [m, k, n] in shapes[..4].to_vec() => (&matrix([k, m], 1), &matrix([n, k], 2)));
+    agree!(gpu(), turned, for [m, k, n] in shapes[..4].iter().copied() => (&matrix([k, m], 1), &matrix([n, k], 2)));
 }
 
 #[test]

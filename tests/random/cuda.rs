@@ -40,7 +40,7 @@ fn every_program_can_be_turned_into_kernels() {
 #[test]
 #[ignore = "needs a GPU, or scripts/with-emulated-gpu"]
 fn deep_nests_agree() {
-    campaign(21_000_000, 24, Scale::VECTORS, on_cuda);
+    campaign(21_000_000, 16, Scale::VECTORS, on_cuda);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The tables that hold one function.
 
 use super::{
-    Constant, Map, OpKind, ScalarOp, Signature, SinkLayout, SiteId, Sites, Type, reserve,
+    Constant, Data, Map, OpKind, ScalarOp, Signature, SinkLayout, SiteId, Sites, Type, reserve,
     sink_layouts,
 };
 use nikola_lang::table_id;
@@ -190,6 +190,18 @@ impl Function {
             self[region].ops.iter().for_each(|&inner| self.walk_uses(&self[inner], visit));
             self[region].yields.iter().for_each(|&value| visit(value));
         }
+    }
+
+    /// What machine code takes: the parameters and then the constant arrays, whose data is beside them.
+    pub fn inputs(&self) -> (Values, Vec<Arc<Data>>) {
+        let (mut inputs, mut constants) = (self.body().params.clone(), Vec::new());
+        self.walk(Self::BODY, &mut |_, op| {
+            if let OpKind::Data(data) = &op.kind {
+                inputs.push(op.result(0));
+                constants.push(data.clone());
+            }
+        });
+        (inputs, constants)
     }
 
     /// How many times each value is used.

@@ -105,6 +105,10 @@ impl Expr {
         }
     }
 
+    pub fn product(factors: &[Self]) -> Self {
+        factors.iter().fold(1.into(), |product: Self, factor| product * factor)
+    }
+
     pub fn as_constant(&self) -> Option<Constant> {
         if let Self::Constant(constant) = self { Some(*constant) } else { None }
     }

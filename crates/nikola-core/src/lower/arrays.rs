@@ -51,7 +51,7 @@ impl Array {
     }
 
     pub fn row_length(&self) -> Expr {
-        self.extents[1..].iter().fold(1.into(), |length: Expr, extent| length * extent)
+        Expr::product(&self.extents[1..])
     }
 
     /// The address of a row.
@@ -64,7 +64,7 @@ impl Array {
     }
 
     pub fn len(&self) -> Expr {
-        self.extents.iter().fold(1.into(), |count: Expr, extent| count * extent)
+        Expr::product(&self.extents)
     }
 
     pub fn borrowed(&self) -> Self {

@@ -67,13 +67,7 @@ impl Lowerer<'_> {
     /// Lowers the whole function. Gives the constant arrays, which it takes after its arguments.
     pub(super) fn program(&mut self) -> Vec<Arc<Data>> {
         let function = self.function;
-        let (mut inputs, mut constants) = (function.body().params.clone(), Vec::new());
-        function.walk(Function::BODY, &mut |_, op| {
-            if let OpKind::Data(data) = &op.kind {
-                inputs.push(op.result(0));
-                constants.push(data.clone());
-            }
-        });
+        let (inputs, constants) = function.inputs();
         for (number, input) in inputs.into_iter().enumerate() {
             let argument = self.argument(number, function.ty(input));
             self.bind([input], [argument]);

@@ -49,7 +49,8 @@ NK_INLINE void nk_fold_leaves(i64 leaf, i64 first, i64 rows, i64 width, i64 bins
 
 // Combines one cell's entries of that table into its old value.
 template <class Team, int N, class Operator>
-NK_INLINE nk_item<N> nk_fold_cell(Team team, const u32 *entries, i64 leaves, nk_item<N> old, const Operator &op) {
+NK_INLINE nk_item<N> nk_fold_cell(Team team, const u32 *entries, i64 leaves, nk_item<N> old,
+                                  const Operator &op) {
   typedef nk_item<N + 1> Entry;
   auto strip = [](const Entry &entry) NK_INLINED {
     nk_item<N> item;

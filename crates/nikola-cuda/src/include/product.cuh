@@ -16,12 +16,15 @@ template <int SIDE, int N, bool ALONG_TURNS, class Read> struct nk_operand {
 
   // A thread's elements are near each other, so that few registers hold their addresses.
   NK_METHOD static int turn(int k) { return ALONG_TURNS ? threadIdx.x % 4 * 2 + k % 2 : threadIdx.x / 32; }
-  NK_METHOD static int place(int k) { return ALONG_TURNS ? threadIdx.x / 4 + k / 2 * 64 : threadIdx.x % 32 + k * 32; }
+  NK_METHOD static int place(int k) {
+    return ALONG_TURNS ? threadIdx.x / 4 + k / 2 * 64 : threadIdx.x % 32 + k * 32;
+  }
   NK_METHOD void fetch(i64 start, int depth, u8 &failed) {
     NK_UNROLL
     for (int k = 0; k < EACH; k++)
       if (place(k) < length && (depth == NK_DEPTH || turn(k) < depth))
-        failed |= (u8)read(first + place(0) + (place(k) - place(0)), start + turn(0) + (turn(k) - turn(0)), fetched[k]);
+        failed |= (u8)read(first + place(0) + (place(k) - place(0)),
+                           start + turn(0) + (turn(k) - turn(0)), fetched[k]);
   }
   NK_METHOD void stage(int half) {
     NK_UNROLL

@@ -31,7 +31,8 @@ NK_INLINE void nk_reduce(const nk_tile<Team, U, V> &tile, nk_items<N, U * V> &it
 
 // The reduction of the `count` items that `read` gives.
 template <bool REGROUPS, class Team, int N, class Read, class Operator>
-NK_INLINE nk_item<N> nk_reduce_all(Team team, i64 count, const Read &read, nk_item<N> total, const Operator &op) {
+NK_INLINE nk_item<N> nk_reduce_all(Team team, i64 count, const Read &read, nk_item<N> total,
+                                   const Operator &op) {
   nk_tree<N, REGROUPS> tree;
   NK_NO_UNROLL
   for (i64 number = 0; number < nk_tiles_to<1, 1>(team, count); number++) {

@@ -72,7 +72,8 @@ NK_INLINE void nk_sort_pass(const Key *keys, const i64 *order, Key *new_keys, i6
   Key held[EACH];
   int ranks[EACH];
   NK_UNROLL
-  for (int k = 0; k < EACH; k++) held[k] = first + 32 * k < length ? keys[start + first + 32 * k] : (Key)~0ull;
+  for (int k = 0; k < EACH; k++)
+    held[k] = first + 32 * k < length ? keys[start + first + 32 * k] : (Key)~0ull;
   NK_UNROLL
   for (int k = 0; k < EACH; k++) {
     u32 digit = held[k] >> shift & 255, alike = nk_alike(digit);

@@ -90,7 +90,7 @@ impl Bins<'_> {
     }
 
     pub fn fill(&self, code: &mut Lowerer) {
-        code.notes.line("fills bins in the canonical order: by lists in shared memory if they are few, or else by sorting");
+        code.notes.line("fills bins in the canonical order: by lists if they are few, or a sort");
         let fields = code.fields(&code.function[self.operator()].yields);
         code.when(self.sweep.count.ge(1), |code| match code.level {
             Level::Host => code.either(

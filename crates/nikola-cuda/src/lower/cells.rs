@@ -64,7 +64,10 @@ impl Lowerer<'_> {
         if self.level != Level::Host || self.cells.is_held {
             return;
         }
-        let is_in_place = |&(cell, value): &(usize, ValueId)| matches!(self.bindings[value.index()], Some(Binding::Cell(own)) if own == cell);
+        let is_in_place = |&(cell, value): &(usize, ValueId)| {
+            let binding = &self.bindings[value.index()];
+            matches!(*binding, Some(Binding::Cell(own)) if own == cell)
+        };
         let mut moves: Vec<_> = moves.iter().copied().filter(|each| !is_in_place(each)).collect();
         let (function, pending) = (self.function, std::mem::take(&mut self.cells.pending));
         let mut inside = Map::<ValueId, u32>::default();

@@ -11,6 +11,7 @@ mod cells;
 mod control;
 mod element;
 mod explain;
+mod frame;
 mod heap;
 mod items;
 mod launch;

@@ -2,7 +2,7 @@
 //! small rectangle, so stencils reuse their neighbours in registers, and a transpose turns there.
 
 use super::arrays::{Array, product};
-use super::element::Frame;
+use super::frame::Frame;
 use super::launch::Grid;
 use super::scalars::canonical;
 use super::sweep::Sweep;

@@ -2,7 +2,7 @@
 
 use super::arrays::{Array, Destination, OWNER};
 use super::{Binding, Level, Lowerer};
-use nikola_core::ir::{Data, Function, OpKind, SiteId, Type, ValueId};
+use nikola_core::ir::{Data, Function, SiteId, Type, ValueId};
 use nikola_core::kernel::{Expr, Kind, Writer, call};
 use std::sync::Arc;
 
@@ -10,13 +10,7 @@ impl Lowerer<'_> {
     /// Lowers the whole function. Gives the constant arrays, which it takes after its arguments.
     pub(super) fn program(&mut self) -> Vec<Arc<Data>> {
         let function = self.function;
-        let (mut inputs, mut constants) = (function.body().params.clone(), Vec::new());
-        function.walk(Function::BODY, &mut |_, op| {
-            if let OpKind::Data(data) = &op.kind {
-                inputs.push(op.result(0));
-                constants.push(data.clone());
-            }
-        });
+        let (inputs, constants) = function.inputs();
         for (number, input) in inputs.into_iter().enumerate() {
             let argument = self.argument(number, function.ty(input));
             self.bind([input], [argument]);

@@ -39,7 +39,7 @@ impl Lowerer<'_> {
         arrays: &[(usize, Array)],
         on_threads: impl FnOnce(&mut Self),
     ) {
-        self.notes.line("a thread, a part of a warp, a block or the grid for each element, by its inner lengths");
+        self.notes.line("a thread, lanes, a block or the grid for each element, by its length");
         let may_take_grid =
             !self.is_in_host_nest && sweep.op.sinks().all(|layout| layout.sink != Sink::Runs);
         match self.tuning.team {

@@ -146,8 +146,7 @@ impl Lowerer<'_> {
             for value in op.results() {
                 let (ty, extents) = (function.ty(value).scalar, self.scalars(&shape_of(op, value)));
                 self.count_elements(&extents, op.site);
-                let length =
-                    extents[1..].iter().fold(1.into(), |length: Expr, extent| length * extent);
+                let length = Expr::product(&extents[1..]);
                 let row_length = self.declare_index("row_length", length);
                 let pitch = call(
                     "pitch",

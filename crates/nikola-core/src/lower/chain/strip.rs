@@ -133,7 +133,7 @@ impl Lowerer<'_> {
             let outer: Vec<_> = made
                 .map(|made| (made.value, this.aim(pass, made, row, &is_last_turn, op)))
                 .collect();
-            let count = extents.iter().fold(1.into(), |count: Expr, extent| count * extent);
+            let count = Expr::product(&extents);
             let count = this.declare_index("count", count);
             (this.handed, this.dying) = (&[], &[]);
             this.with_each_schedule(op, &|this, schedule| {

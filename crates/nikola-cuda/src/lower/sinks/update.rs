@@ -3,7 +3,7 @@
 use super::SinkCode;
 use crate::lower::arrays::Array;
 use crate::lower::bins::Bins;
-use crate::lower::element::Frame;
+use crate::lower::frame::Frame;
 use crate::lower::scalars::{canonical, is_index};
 use crate::lower::sweep::Sweep;
 use crate::lower::tiles::{Pass, Walk};
