@@ -22,14 +22,16 @@ SHARES = {"suite": 3, "sanitizer": 1.5, "benchmark": 5.5}
 SAMPLE = "cuda_workloads"
 """The test program that runs each of the benchmark's workloads at a small size."""
 SANITIZERS = ("memcheck", "racecheck", "synccheck")
+SHARED = ("math", "suite", "programs", "random")
+"""The programs that also test other targets."""
 MOST_RETRIES = 16
 
 
 def select(programs: Path, patterns: str | None) -> dict[Path, list[str]]:
     """List each program's tests for a real GPU, or those whose names have one of `patterns`."""
     chosen = {}
-    for name in (SAMPLE, "cuda", "suite", "random"):
-        if name in ("suite", "random"):
+    for name in (SAMPLE, "cuda", *SHARED):
+        if name in SHARED:
             tests = list_tests(programs / name, "--ignored", "cuda")
         else:
             tests = list_tests(programs / name, "--skip", "emulated::")

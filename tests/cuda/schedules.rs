@@ -29,8 +29,15 @@ fn matrix(shape: [usize; 2], seed: u64) -> Tensor<f32, 2> {
 #[test]
 #[ignore = "needs a GPU, or scripts/with-emulated-gpu"]
 fn products_of_every_size_and_layout() {
-    let shapes =
-        [[3, 5, 40], [17, 8, 16], [70, 33, 65], [300, 19, 270], [1500, 9, 1500], [20, 0, 20]];
+    let shapes = [
+        [3, 5, 40],
+        [17, 8, 16],
+        [70, 33, 65],
+        [300, 19, 270],
+        [260, 40, 264],
+        [1500, 9, 1500],
+        [20, 0, 20],
+    ];
     let product = |a: Grid, b: Grid| a.matmul(b);
     let text =
         agree!(gpu(), product, for [m, k, n] in shapes => (&matrix([m, k], 1), &matrix([k, n], 2)));

@@ -23,6 +23,23 @@ fn neither_the_passes_nor_fast_math_change_a_result() {
     passes_keep_the_bits::<f64>();
 }
 
+fn cuda_gives_the_bits<T: Real>() {
+    for function in chosen() {
+        let mut inputs = samples::<T>(function, 2000, 1);
+        inputs.extend(special::<T>().into_iter().map(|x| (x, x)));
+        let wanted = Kernel::new(&Interp::new().unwrap(), function).run_pairs(&inputs);
+        let found = Kernel::new(&Cuda::new().unwrap(), function).run_pairs(&inputs);
+        assert_same(function.name, &inputs, &wanted, &found);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU, or scripts/with-emulated-gpu"]
+fn cuda_gives_the_interpreters_bits() {
+    cuda_gives_the_bits::<f32>();
+    cuda_gives_the_bits::<f64>();
+}
+
 /// What the plain kernel of the function gives.
 fn expected(name: &str, x: f64, y: f64) -> f64 {
     Kernel::new(&Interp::new().unwrap(), named(name)).run(&[x], &[y])[0]

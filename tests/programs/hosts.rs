@@ -14,8 +14,7 @@ fn the_calls_run_up_to_the_absent_back_ends() {
     let bodies = vec![Body { pos: still, vel: still, mass: 1.0 }; 2];
     let error = calls::host(vec![1.0, 2.0, 3.0, 4.0], &[5.0, 6.0, 7.0, 8.0], bodies).err().unwrap();
     assert!(error.kind() == ErrorKind::Unavailable && error.message().contains("FPGA"), "{error}");
-    let error = calls::resident(&[1.0]).unwrap_err();
-    assert!(error.kind() == ErrorKind::Unavailable && error.message().contains("CUDA"), "{error}");
+
     let model = calls::Model { f: Cpu::new().unwrap().compile(saxpy).unwrap() };
     assert_eq!(model.f.call(2.0, &[3.0], &[4.0]).unwrap(), [10.0]);
 }
@@ -52,5 +51,11 @@ fn a_simulation_runs_on_the_target_that_is_named() {
         device.compile(heat).unwrap().update(&mut grid, 0.1, 3).unwrap();
         assert_eq!(grid.download().unwrap(), plain_heat(&start, 0.1, 3));
     }
-    assert_eq!(more::Sim::new("cuda").err().unwrap().kind(), ErrorKind::Unavailable);
+    assert_eq!(more::Sim::new("fpga").err().unwrap().kind(), ErrorKind::Unavailable);
+}
+
+#[test]
+#[ignore = "needs a GPU, or scripts/with-emulated-gpu"]
+fn arrays_stay_on_cuda() {
+    assert_eq!(calls::resident(&[1.0, 2.0]).unwrap(), [3.0, 6.0]);
 }

@@ -2,7 +2,7 @@
 //!
 //! The files in `users` fix how nikola reads. If one stops compiling, change nikola, not the file.
 
-/// Runs each test on the interpreter, on the CPU, and on the CPU under the sanitizers.
+/// Runs each test on the interpreter, the CPU and a GPU, and on the CPU under the sanitizers.
 macro_rules! on_every_target {
     ($($test:ident),* $(,)?) => {$(
         mod $test {
@@ -14,6 +14,12 @@ macro_rules! on_every_target {
             #[test]
             fn cpu() {
                 super::$test(&nikola::Cpu::new().unwrap().with_threads(3));
+            }
+
+            #[test]
+            #[ignore = "needs a GPU, or scripts/with-emulated-gpu"]
+            fn cuda() {
+                super::$test(&nikola::Cuda::new().unwrap());
             }
 
             #[test]

@@ -26,7 +26,7 @@ use std::sync::Arc;
 /// Overrides the choice of schedules, so that small tests reach every path.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tuning {
-    /// One element for each thread.
+    /// One element for each thread, and a sort's posts as wide as for the longest arrays.
     pub has_small_tiles: bool,
     /// The threads that share each element of a nest: a power of two up to 32, 256, or 0 for all.
     pub team: Option<usize>,

@@ -144,7 +144,7 @@ fn a_target_is_chosen_by_name() {
         assert!(program.source().contains(source));
         assert_eq!(program.call(&device.upload(&[1, 2]).unwrap()).unwrap(), [2, 3]);
     }
-    for (name, word) in [("cuda", "CUDA"), ("fpga", "FPGA"), ("tpu", "\"tpu\"; choose cpu")] {
+    for (name, word) in [("fpga", "FPGA"), ("tpu", "\"tpu\"; choose cpu")] {
         here.fails(here.mark(AnyTarget::named(name)), ErrorKind::Unavailable, &[word]);
     }
 }

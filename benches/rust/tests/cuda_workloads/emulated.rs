@@ -88,19 +88,22 @@ expect! {
     nbody: CACHED, 2.0;
     // A patch of 4x4 outputs reads 8x8 inputs. One on an edge may read 25 for each output.
     blur: 4.0 + (25.0 - 4.0) * on_edges(BLUR_SHAPE), 1.0;
-    // In each of 50 steps, such a patch reads 6x6, or five for each output.
-    heat: 50.0 * (2.25 + (5.0 - 2.25) * on_edges(HEAT_SHAPE)), 50.0;
+    // In each of 50 steps, such a patch reads 6x6, or five for each output; and the failure flag,
+    // which is as large as two elements.
+    heat: 50.0 * (2.25 + 2.0 / 16.0 + (5.0 - 2.25) * on_edges(HEAT_SHAPE)), 50.0;
     scan: 1.0, 1.0;
     filter: 1.0, 1.0;
     histogram: 1.0, 1.0;
-    // A row stays in registers, from its maximum to its division.
-    softmax: 1.0, 1.0;
+    // A row is read for its maximum, and at once again, from the cache. Its exponentials stay in
+    // shared memory.
+    softmax: 2.0, 1.0;
     // The labels are written as `i64` and as `i32`, and the rest is for the bins.
     kmeans: CACHED, 4.0;
     // Each cell reads its column, its value, and an element of `x`.
     spmv: 1.5, 1.0;
     // Tiles of 128x128.
     matmul: (MATMUL_SIDE / 128) as f64, 1.0;
-    // One pass counts the digits, and one for each byte moves the keys.
-    sort: 5.0, 4.0;
+    // One pass counts the digits, and one for each byte moves the keys. Each tile of 4,096 keys
+    // also reads the 256 counts, of 8 bytes, from the cache.
+    sort: 1.0 + 4.0 * (1.0 + 0.125), 4.0;
 }

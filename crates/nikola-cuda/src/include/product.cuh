@@ -4,8 +4,9 @@
 
 #define NK_DEPTH 8
 
-// One operand. Its neighbours in memory are ALONG_TURNS, or else along its own axis.
-template <int SIDE, int N, bool ALONG_TURNS, class Read> struct nk_operand {
+// One operand. Its neighbours in memory are ALONG_TURNS, or else along its own axis. One that
+// IS_PLAIN is an array's words as they lie, and `read` gives their address.
+template <int SIDE, int N, bool ALONG_TURNS, bool IS_PLAIN, class Read> struct nk_operand {
   static constexpr int SPAN = 16 * SIDE, EACH = SPAN * NK_DEPTH / NK_BLOCK, PITCH = SPAN + 4;
   nk_item<N> *shared;
   Read &read;
@@ -14,17 +15,26 @@ template <int SIDE, int N, bool ALONG_TURNS, class Read> struct nk_operand {
   int length;
   nk_item<N> fetched[EACH];
 
-  // A thread's elements are near each other, so that few registers hold their addresses.
-  NK_METHOD static int turn(int k) { return ALONG_TURNS ? threadIdx.x % 4 * 2 + k % 2 : threadIdx.x / 32; }
-  NK_METHOD static int place(int k) {
-    return ALONG_TURNS ? threadIdx.x / 4 + k / 2 * 64 : threadIdx.x % 32 + k * 32;
-  }
+  // A thread's elements are neighbours in memory.
+  NK_METHOD static int turn() { return ALONG_TURNS ? threadIdx.x * EACH % NK_DEPTH : threadIdx.x / 32; }
+  NK_METHOD static int place() { return ALONG_TURNS ? threadIdx.x * EACH / NK_DEPTH : threadIdx.x % 32 * EACH; }
+  NK_METHOD static int turn(int k) { return turn() + (ALONG_TURNS ? k : 0); }
+  NK_METHOD static int place(int k) { return place() + (ALONG_TURNS ? 0 : k); }
+
   NK_METHOD void fetch(i64 start, int depth, u8 &failed) {
-    NK_UNROLL
-    for (int k = 0; k < EACH; k++)
-      if (place(k) < length && (depth == NK_DEPTH || turn(k) < depth))
-        failed |= (u8)read(first + place(0) + (place(k) - place(0)),
-                           start + turn(0) + (turn(k) - turn(0)), fetched[k]);
+    auto exists = [&](int k) NK_INLINED { return place(k) < length && (depth == NK_DEPTH || turn(k) < depth); };
+    if constexpr (IS_PLAIN) {
+      const u32 *words = nullptr;
+      read(first + place(), start + turn(), words);
+      if (exists(EACH - 1) && nk_is_aligned<EACH>(words, 0)) return nk_load_aligned<EACH>((u32 *)fetched, words);
+      NK_UNROLL
+      for (int k = 0; k < EACH; k++)
+        if (exists(k)) fetched[k].words[0] = words[k];
+    } else {
+      NK_UNROLL
+      for (int k = 0; k < EACH; k++)
+        if (exists(k)) failed |= (u8)read(first + place(k), start + turn(k), fetched[k]);
+    }
   }
   NK_METHOD void stage(int half) {
     NK_UNROLL
@@ -40,12 +50,16 @@ template <int SIDE, int N, bool ALONG_TURNS, class Read> struct nk_operand {
   }
 };
 
-template <int SIDE, int LEFT, int RIGHT, int STATE, bool LEFT_ALONG_TURNS, bool RIGHT_ALONG_TURNS,
+NK_INLINE void nk_point(const u32 *&words, const void *address) { words = (const u32 *)address; }
+
+// Where there is a `result`, `finish` leaves its word in the state, and four are stored at once.
+template <int SIDE, int LEFT, int RIGHT, int STATE, bool LEFT_ALONG_TURNS, bool LEFT_IS_PLAIN,
+          bool RIGHT_ALONG_TURNS, bool RIGHT_IS_PLAIN, bool HAS_RESULT,
           class Start, class Left, class Right, class Step, class Finish>
 NK_INLINE void nk_product(i64 first_row, i64 first_column, i64 rows, i64 columns, i64 turns, Start &start,
-                          Left &read_left, Right &read_right, Step &step, Finish &finish) {
-  typedef nk_operand<SIDE, LEFT, LEFT_ALONG_TURNS, Left> Rows;
-  typedef nk_operand<SIDE, RIGHT, RIGHT_ALONG_TURNS, Right> Columns;
+                          Left &read_left, Right &read_right, Step &step, Finish &finish, void *result) {
+  typedef nk_operand<SIDE, LEFT, LEFT_ALONG_TURNS, LEFT_IS_PLAIN, Left> Rows;
+  typedef nk_operand<SIDE, RIGHT, RIGHT_ALONG_TURNS, RIGHT_IS_PLAIN, Right> Columns;
   __shared__ __align__(16) nk_item<LEFT> lefts[2 * NK_DEPTH * Rows::PITCH];
   __shared__ __align__(16) nk_item<RIGHT> rights[2 * NK_DEPTH * Columns::PITCH];
   Rows left = {lefts, read_left, first_row, (int)nk_min_i64(rows - first_row, Rows::SPAN), {}};
@@ -55,11 +69,12 @@ NK_INLINE void nk_product(i64 first_row, i64 first_column, i64 rows, i64 columns
   u8 failed = 0;
 
   nk_item<STATE> states[SIDE * SIDE] = {};
+  auto row_of = [&](int k) NK_INLINED { return first_row + row + k / SIDE / 4 * 16 + k / SIDE % 4; };
+  auto column_of = [&](int k) NK_INLINED { return first_column + column + k % SIDE / 4 * 32 + k % 4; };
   auto for_each_state = [&](auto &visit) NK_INLINED {
     NK_UNROLL
     for (int k = 0; k < SIDE * SIDE; k++) {
-      i64 i = first_row + row + k / SIDE / 4 * 16 + k / SIDE % 4;
-      i64 j = first_column + column + k % SIDE / 4 * 32 + k % 4;
+      i64 i = row_of(k), j = column_of(k);
       if (i < rows && j < columns) nk_attempt(failed, visit, i, j, states[k]);
     }
   };
@@ -100,5 +115,18 @@ NK_INLINE void nk_product(i64 first_row, i64 first_column, i64 rows, i64 columns
     for (int turn = 0; turn < depth_at(done); turn++) take_turn(half, turn);
   }
   // One thread's failure leaves junk in the states of others, on which a loop might never end.
-  if (!__syncthreads_or(failed)) for_each_state(finish);
+  if (__syncthreads_or(failed)) return;
+  for_each_state(finish);
+  NK_UNROLL
+  for (int k = 0; k < SIDE * SIDE * HAS_RESULT; k += 4) {
+    i64 i = row_of(k), j = column_of(k);
+    u32 *place = (u32 *)result + i * columns + j;
+    if (i < rows && j + 4 <= columns && nk_is_aligned<4>(place, 0)) {
+      nk_store_aligned<4>(place, (const u32 *)(states + k));
+    } else {
+      NK_UNROLL
+      for (int own = 0; own < 4; own++)
+        if (i < rows && j + own < columns) place[own] = states[k + own].words[0];
+    }
+  }
 }

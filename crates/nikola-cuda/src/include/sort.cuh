@@ -39,24 +39,34 @@ NK_INLINE u64 nk_sum_before(u64 own) {
   return nk_sum_warps(nk_block{}, sum) + within;
 }
 
-// How many keys with this thread's digit the earlier tiles have. Each posts its own count at once,
-// and then the count up to its end.
-NK_INLINE u64 nk_digit_before(volatile u64 *posts, i64 tile) {
-  constexpr u64 IS_TOTAL = 1ull << 63, COUNT = (1ull << 62) - 1;
-  u64 before = 0;
-  while (tile > 0) {
-    u64 post = posts[(tile - 1) * NK_BLOCK];
-    before += post & COUNT;
-    tile = post & IS_TOTAL ? 0 : post ? tile - 1 : tile;
+// What each tile says of this thread's digit: first its own count, and then the count up to its end.
+// A post is a count over a mark of two bits, in 32 bits unless it `is_wide`.
+struct nk_digit_posts {
+  static constexpr u64 OWN = 1, TOTAL = 2;
+  u64 *board;
+  bool is_wide;
+
+  NK_METHOD void post(i64 tile, u64 mark, u64 count) const {
+    if (is_wide) ((volatile u64 *)board)[tile * NK_BLOCK + threadIdx.x] = count << 2 | mark;
+    else ((volatile u32 *)board)[tile * NK_BLOCK + threadIdx.x] = (u32)(count << 2 | mark);
   }
-  return before;
-}
+  NK_METHOD u64 before(i64 tile) const {
+    u64 sum = 0;
+    while (tile > 0) {
+      i64 at = (tile - 1) * NK_BLOCK + threadIdx.x;
+      u64 post = is_wide ? ((volatile u64 *)board)[at] : ((volatile u32 *)board)[at];
+      sum += post >> 2;
+      tile = post & TOTAL ? 0 : post ? tile - 1 : tile;
+    }
+    return sum;
+  }
+};
 
 // Moves a tile of EACH keys a thread to their places. The board has a ticket, and then the posts.
 // `order` may be null in the first pass.
 template <int EACH, bool HAS_ORDER, class Key>
 NK_INLINE void nk_sort_pass(const Key *keys, const i64 *order, Key *new_keys, i64 *new_order, i64 count,
-                            i64 pass, const u64 *counts, u64 *board) {
+                            i64 pass, const u64 *counts, u64 *board, bool is_wide) {
   constexpr int SIZE = EACH * NK_BLOCK;
   __shared__ u16 starts[nk_block::WARPS][NK_BLOCK], sources[HAS_ORDER ? SIZE : 1];
   __shared__ Key sorted[SIZE];
@@ -87,8 +97,8 @@ NK_INLINE void nk_sort_pass(const Key *keys, const i64 *order, Key *new_keys, i6
   u32 found = 0;
   NK_UNROLL
   for (int k = 0; k < nk_block::WARPS; k++) found += starts[k][own];
-  volatile u64 *posts = board + 1 + own;
-  posts[tile * NK_BLOCK] = 1ull << 62 | found;
+  nk_digit_posts posts = {board + 1, is_wide};
+  posts.post(tile, posts.OWN, found);
   // One sum serves both the tile's counts, in the low bits, and the array's.
   u64 lesser = nk_sum_before(counts[pass * NK_BLOCK + own] << 16 | found);
   u32 place = lesser & 0xffff;
@@ -105,8 +115,8 @@ NK_INLINE void nk_sort_pass(const Key *keys, const i64 *order, Key *new_keys, i6
     sorted[at] = held[k];
     if (HAS_ORDER) sources[at] = (u16)(first + 32 * k);
   }
-  u64 before = nk_digit_before(posts, tile);
-  posts[tile * NK_BLOCK] = 1ull << 63 | (before + found);
+  u64 before = posts.before(tile);
+  posts.post(tile, posts.TOTAL, before + found);
   shifts[own] = (i64)((lesser >> 16) + before - (lesser & 0xffff));
   __syncthreads();
 

@@ -33,7 +33,7 @@ template <class... Details> NK_INLINE bool nk_fail(nk_status w, i64 check, Detai
 
 // All threads of a launch get the same answer, so they may leave without meeting at a barrier.
 NK_INLINE bool nk_failed_earlier(nk_status w) {
-  return (*w.words >> NK_CHECK_BITS) - 1 < w.launch - 1;
+  return w.launch > 1 && (*w.words >> NK_CHECK_BITS) - 1 < w.launch - 1;
 }
 NK_INLINE bool nk_has_failed(nk_status w) { return *(volatile u64 *)w.words != 0; }
 

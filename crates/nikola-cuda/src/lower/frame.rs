@@ -14,7 +14,7 @@ use nikola_core::ir::{Constant, Op, OpKind, ScalarOp, Type, ValueId};
 use nikola_core::kernel::{Expr, Kind, Stmt, Var, Writer, call, instance};
 
 /// About how many registers a thread's windows and values may take.
-const REGISTERS: usize = 72;
+const REGISTERS: usize = 80;
 /// The most operations in the fast copy, once it is unrolled.
 const UNROLLED: usize = 1400;
 

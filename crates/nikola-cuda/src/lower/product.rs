@@ -7,7 +7,7 @@ use super::launch::Grid;
 use super::scalars::{all, canonical};
 use super::sweep::Sweep;
 use super::{Lowerer, size_of_region};
-use nikola_core::analysis::{as_before, fed_along, is_speculable, needed, unchecked};
+use nikola_core::analysis::{as_before, can_fail, fed_along, is_speculable, needed, unchecked};
 use nikola_core::ir::{Function, Op, OpId, OpKind, Set, ValueId, Values};
 use nikola_core::kernel::{Expr, Kind, Stmt, Var, Writer, call, instance};
 
@@ -79,7 +79,39 @@ fn product_at<'f>(function: &'f Function, sweep: &Op, at: usize) -> Option<Produ
     })
 }
 
-impl Product<'_> {
+impl<'f> Product<'f> {
+    /// The load that an operand is, if that reads words which lie side by side, with no check.
+    fn plain_load(&self, function: &'f Function, sweep: &Op, side: usize) -> Option<&'f Op> {
+        let (&[_], &[id]) =
+            (&self.operands[side][..], &needed(function, &self.path, &self.operands[side])[..])
+        else {
+            return None;
+        };
+        let (load, indices) = (&function[id], &function[sweep.regions[0]].params);
+        let (last, others) = load.operands.split_last()?;
+        let moving = [indices[indices.len() - 2 + side], function[self.inner.regions[0]].params[0]];
+        let is_plain = load.kind == OpKind::Load
+            && load.result(0) == self.operands[side][0]
+            && !can_fail(function, load);
+        (is_plain
+            && function.ty(load.result(0)).scalar.size() == 4
+            && moving.contains(last)
+            && !others.contains(last))
+        .then_some(load)
+    }
+
+    /// The one array that it fills, if that has a word for each element, as the state does.
+    fn sole_result<'a>(
+        &self,
+        function: &Function,
+        arrays: &'a [(usize, Array)],
+    ) -> Option<&'a Array> {
+        let [(_, array)] = arrays else { return None };
+        let is_word = |state| function.ty(state).scalar.size() <= 4;
+        (array.ty().size() == 4 && self.inner.results().len() == 1 && is_word(self.inner.result(0)))
+            .then_some(array)
+    }
+
     /// Whether the elements of an operand lie along its turns.
     fn is_along_turns(&self, function: &Function, side: usize) -> bool {
         let by_turn = fed_along(function, &self.path, &function[self.inner.regions[0]].params[..1]);
@@ -143,7 +175,16 @@ impl Lowerer<'_> {
         for extent in &mut tiles[rank - 2..] {
             *extent = self.declare_index("tiles", (&*extent + (span - 1)) / span).into();
         }
-        let along = [0, 1].map(|side| usize::from(found.is_along_turns(self.function, side)));
+        let (function, result) = (self.function, found.sole_result(self.function, arrays));
+        let layout = |side| {
+            [
+                found.is_along_turns(function, side),
+                found.plain_load(function, sweep.op, side).is_some(),
+            ]
+        };
+        let layouts =
+            [0, 1].into_iter().flat_map(layout).chain([result.is_some()]).map(usize::from);
+        let sizes: Vec<_> = [side].into_iter().chain(words).chain(layouts).collect();
         self.launch("", Grid { resident: Some(2), ..Grid::new(product(&tiles)) }, |this| {
             let tile = this.indices_at(&tiles, call("next_share", &[], [0.into()]));
             let closures = this.product_closures(sweep, found, &tile[..rank - 2], arrays);
@@ -152,13 +193,11 @@ impl Lowerer<'_> {
                 .into_iter()
                 .chain(sweep.extents[rank - 2..].to_vec())
                 .chain([turns.clone()])
-                .chain(closures.map(Expr::from));
-            this.emit(Stmt::Do(instance(
-                "product",
-                &[],
-                &[&[side][..], &words, &along].concat(),
-                arguments,
-            )));
+                .chain(closures.map(Expr::from))
+                .chain([result.map_or(Expr::Null, |array| {
+                    array.data + array.offset([&tile[..rank - 2], &[0.into(), 0.into()]].concat())
+                })]);
+            this.emit(Stmt::Do(instance("product", &[], &sizes, arguments)));
         });
     }
 
@@ -191,6 +230,11 @@ impl Lowerer<'_> {
             self.closure("operand", kinds, true, |this, [index, turn, item]| {
                 this.bind_scalars(&body.params, at(index, index));
                 this.bind_scalars(&each.params[..1], [turn.into()]);
+                if let Some(load) = found.plain_load(function, sweep.op, side) {
+                    let (array, at) =
+                        (this.array(load.operands[0]), this.scalars(&load.operands[1..]));
+                    return this.run("point", [item.into(), array.data + array.offset(at)]);
+                }
                 let values = compute(this, &found.operands[side]);
                 this.put(&this.fields(&found.operands[side]), item, values);
             })
@@ -218,7 +262,10 @@ impl Lowerer<'_> {
                 .for_each(|&id| this.lower_op(id));
             for (number, array) in arrays {
                 let value = canonical(this.scalar(body.yields[*number]), array.ty());
-                this.store(array.data, array.offset(at(row, column)), value);
+                match found.sole_result(function, arrays) {
+                    Some(_) => this.put(&this.fields(&[body.yields[*number]]), item, [value]),
+                    None => this.store(array.data, array.offset(at(row, column)), value),
+                }
             }
         });
         [start, left, right, step, finish]

@@ -100,7 +100,7 @@ impl Lowerer<'_> {
 
     fn count_digits(&mut self, keys: &Array, passes: Var, site: SiteId) -> Array {
         let (count, counts) = (&keys.extents[0], self.allocate_zeros(passes * 256, site));
-        let tiles = self.declare_index("tiles", (count + (16 * BLOCK - 1)) / (16 * BLOCK));
+        let tiles = self.declare_index("tiles", (count + (64 * BLOCK - 1)) / (64 * BLOCK));
         let blocks = ((tiles - 1) >> call("share_level", &[], [tiles.into(), 1.into()])) + 1;
         self.launch("counting digits", Grid::new(blocks), |this| {
             this.run(
@@ -126,9 +126,14 @@ impl Lowerer<'_> {
             _ => 16,
         };
         let tiles = self.declare_index("tiles", (count + (each * BLOCK - 1)) / (each * BLOCK));
-        let board = self.allocate_zeros(tiles * 256 + 1, site);
+        let is_wide = self.declare_index(
+            "is_wide",
+            count.ge(if self.tuning.has_small_tiles { 0 } else { 1 << 29 }),
+        );
+        let board = self.allocate_zeros(((tiles * 128) << is_wide) + 1, site);
         self.launch("one pass", Grid::new(tiles), |this| {
-            let rest = [count.clone(), pass.into(), counts.into(), board.data.into()];
+            let rest =
+                [count.clone(), pass.into(), counts.into(), board.data.into(), is_wide.into()];
             this.emit(Stmt::Do(instance(
                 "sort_pass",
                 &[],

@@ -172,31 +172,37 @@ impl Lowerer<'_> {
             self.allocate_zeros(words, self.notes.subject.site.unwrap_or(SiteId(0)))
         });
         let shares = Shares { tiles, level, count, board: board.as_ref().map(|board| board.data) };
-        let mut written = None;
-        self.launch(walk.what, Grid { shared: walk.shared.clone(), ..Grid::new(count) }, |this| {
-            let (team, turn) = (this.join(BLOCK, BLOCK), this.declare_index("turn", 0));
-            let pass = Pass {
-                team,
-                failed: this.zeroed("failed", Kind::BOOL),
-                shape: walk.shape,
-                shares: Some(shares),
-            };
-            this.forever(|this, id| {
-                let share = match shares.board {
-                    Some(board) => {
-                        call("take_ticket", &[], [board.into(), turn.into(), count.into()])
-                    }
-                    None => call("next_share", &[], [turn.into()]),
+        // Left to itself, the assembler spills a short reduction to fit one more block.
+        let (resident, mut written) =
+            (((1..=4).contains(&walk.posts) && !walk.is_chained).then_some(3), None);
+        self.launch(
+            walk.what,
+            Grid { shared: walk.shared.clone(), resident, ..Grid::new(count) },
+            |this| {
+                let (team, turn) = (this.join(BLOCK, BLOCK), this.declare_index("turn", 0));
+                let pass = Pass {
+                    team,
+                    failed: this.zeroed("failed", Kind::BOOL),
+                    shape: walk.shape,
+                    shares: Some(shares),
                 };
-                let share = this.declare_index("share", share);
-                this.break_if(id, share.ge(count));
-                let past =
-                    if walk.is_chained { share + 1 } else { tiles.min((share + 1) << level) };
-                let first = if walk.is_chained { share.into() } else { share << level };
-                written = Some(write(this, &Stretch { pass, first, past, stops_early: false }));
-                this.assign(turn, turn + 1);
-            });
-        });
+                this.forever(|this, id| {
+                    let share = match shares.board {
+                        Some(board) => {
+                            call("take_ticket", &[], [board.into(), turn.into(), count.into()])
+                        }
+                        None => call("next_share", &[], [turn.into()]),
+                    };
+                    let share = this.declare_index("share", share);
+                    this.break_if(id, share.ge(count));
+                    let past =
+                        if walk.is_chained { share + 1 } else { tiles.min((share + 1) << level) };
+                    let first = if walk.is_chained { share.into() } else { share << level };
+                    written = Some(write(this, &Stretch { pass, first, past, stops_early: false }));
+                    this.assign(turn, turn + 1);
+                });
+            },
+        );
         board.inspect(|board| self.release(board));
         written.expect("the kernel was written")
     }

@@ -113,7 +113,11 @@ impl Call<'_> {
             }
         };
         let len = self.results.set_shape(result, shape).map_err(placed)?;
-        let (outcome, bytes) = (&self.results.outcomes()[result], len * ty.size());
+        let bytes = len * ty.size();
+        let is_whole =
+            |held: &mut Held| held.holders == 1 && held.block.is_some() && held.bytes <= 2 * bytes;
+        let (can_move, outcome) =
+            (self.held(owner).is_some_and(is_whole), &self.results.outcomes()[result]);
         match (outcome.home, outcome.offer) {
             (Home::HOST, _) => {
                 self.catch_up()?;
@@ -121,11 +125,13 @@ impl Call<'_> {
                 // SAFETY: both have this shape.
                 unsafe { gpu.download(place, address, bytes) }?;
             }
-            // SAFETY: the storage has room for this shape.
-            (_, Some((place, _))) => unsafe { gpu.copy(place as u64, address, bytes) }?,
+            // A buffer that the result would fill takes its memory in place of a copy.
+            (_, Some((place, room))) if !(can_move && room == len) => {
+                // SAFETY: the storage has room for this shape.
+                unsafe { gpu.copy(place as u64, address, bytes) }?
+            }
             _ => {
-                let whole =
-                    self.held(owner).filter(|held| held.holders == 1 && held.bytes <= 2 * bytes);
+                let whole = self.held(owner).filter(|_| can_move);
                 let source = Argument {
                     bits: gpu.home().0,
                     data: address as *const u8,

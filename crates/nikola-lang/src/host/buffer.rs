@@ -57,7 +57,7 @@ impl<B, T: Elem, const R: usize> Buffer<B, T, R> {
             .try_for_each(|column| results.expect_column(Some((column.as_ptr(), len)), shape))
     }
 
-    /// An `update` that could not work in place has made new columns, of the same shape.
+    /// Takes the columns that were not written in place. They have the same shape.
     pub(super) fn receive_columns(&mut self, results: &mut Results) {
         for (field, Outcome { column, remote, .. }) in
             results.take(T::VALUES).iter_mut().enumerate()
