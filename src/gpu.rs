@@ -23,6 +23,7 @@ impl Device<Cuda> {
 
     /// Makes a buffer of a cudarc slice, with no copy, once the work on the slice's stream has
     /// ended. The slice must be in this GPU's primary context, as those of `CudaContext::new` are.
+    /// A call that writes to the buffer may free this memory, and give it other.
     #[track_caller]
     pub fn adopt<T: Scalar + DeviceRepr, const R: usize>(
         &self,

@@ -124,5 +124,16 @@ fn a_few_long_rows_each_get_the_whole_grid() {
             |what, rows: usize| counted(what, || program.call((&xs[..], [rows, xs.len() / rows])));
         assert_eq!([count(c"launches", 64), count(c"launches", 2)], [1, 4]);
         assert_eq!(count(c"waits", 1), count(c"waits", 2));
+
+        let fixed =
+            gpu().compile(|rows: Ix| iota(rows).map(|i| (iota(1 << 18) ^ i).sum())).unwrap();
+        assert_eq!(counted(c"launches", || fixed.call(2)), 4);
+        let looping = |n: Ix| {
+            iota(2)
+                .map(|i| for_loop(50, iota(20), |_, a| a.reverse() + i).sum() + (iota(n) ^ i).sum())
+        };
+        let looping = gpu().compile(looping).unwrap();
+        // One makes the first state, which is the same in each row.
+        assert_eq!(counted(c"launches", || looping.call(1 << 18)), 2);
     });
 }

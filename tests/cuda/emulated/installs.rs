@@ -50,7 +50,7 @@ fn a_driver_too_old() {
 #[test]
 #[ignore = "needs scripts/with-emulated-gpu"]
 fn an_nvrtc_newer_than_the_driver() {
-    is_refused(&["nvidia-cuda-nvrtc-cu12"], |child, _| {
+    is_refused(&["the driver only for 12"], |child, _| {
         _ = child.env("NIKOLA_EMULATOR_DRIVER", "12040")
     });
 }

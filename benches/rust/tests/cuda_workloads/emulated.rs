@@ -31,19 +31,23 @@ fn counter() -> impl Fn(&CStr) -> f64 {
     move |what| unsafe { count(what.as_ptr()) as f64 }
 }
 
-/// A warm call may read its inputs' size `reads` times, and write its outputs' `writes` times.
-fn check(name: &str, prepare: Prepare, reads: f64, writes: f64) {
+/// A warm call may read its inputs' size `reads` times, and write its outputs' `writes` times, in
+/// just that many `launches`.
+fn check(name: &str, prepare: Prepare, reads: f64, writes: f64, launches: f64) {
     let (count, inputs) = (counter(), Arrays::of(name, Edges::Even));
     let mut job = agrees_with_the_cpu(prepare, &inputs);
     let counts = || {
-        [c"bytes_read", c"bytes_written", c"bytes_copied", c"bytes_in", c"bytes_out"].map(&count)
+        [c"bytes_read", c"bytes_written", c"bytes_copied", c"bytes_in", c"bytes_out", c"launches"]
+            .map(&count)
     };
     let (before, outcome, after, outputs) = {
         let _alone = GPU.write().unwrap();
         (counts(), job.run(), counts(), job.download())
     };
     outcome.unwrap();
-    let [read, written, copied, sent, received] = std::array::from_fn(|k| after[k] - before[k]);
+    let [read, written, copied, sent, received, launched] =
+        std::array::from_fn(|k| after[k] - before[k]);
+    assert_eq!(launched, launches, "launches");
     let (read, written) = (read + copied, written + copied);
 
     let output_bytes = outputs.unwrap().iter().map(|output| output.bytes().len()).sum::<usize>();
@@ -68,42 +72,44 @@ fn on_edges(shape: [usize; 2]) -> f64 {
 }
 
 macro_rules! expect {
-    ($($name:ident: $reads:expr, $writes:expr;)*) => {$(
+    ($($name:ident: $reads:expr, $writes:expr, $launches:literal;)*) => {$(
         #[test]
         #[ignore = "needs scripts/with-emulated-gpu"]
         fn $name() {
-            check(stringify!($name), workloads::$name::resident, $reads, $writes);
+            check(stringify!($name), workloads::$name::resident, $reads, $writes, $launches.into());
         }
     )*};
 }
 
+// The reads, the writes and the launches.
 expect! {
-    saxpy: 1.0, 1.0;
-    dot: 1.0, 1.0;
-    black_scholes: 1.0, 1.0;
-    mandelbrot: CACHED, 1.0;
+    saxpy: 1.0, 1.0, 1;
+    dot: 1.0, 1.0, 1;
+    black_scholes: 1.0, 1.0, 1;
+    mandelbrot: CACHED, 1.0, 1;
     // An option's lattice takes 8 KiB, and stays in shared memory.
-    american: CACHED, 1.0;
+    american: CACHED, 1.0, 1;
     // The three rows of forces are made, and then stacked.
-    nbody: CACHED, 2.0;
+    nbody: CACHED, 2.0, 2;
     // A patch of 4x4 outputs reads 8x8 inputs. One on an edge may read 25 for each output.
-    blur: 4.0 + (25.0 - 4.0) * on_edges(BLUR_SHAPE), 1.0;
+    blur: 4.0 + (25.0 - 4.0) * on_edges(BLUR_SHAPE), 1.0, 1;
     // In each of 50 steps, such a patch reads 6x6, or five for each output; and the failure flag,
     // which is as large as two elements.
-    heat: 50.0 * (2.25 + 2.0 / 16.0 + (5.0 - 2.25) * on_edges(HEAT_SHAPE)), 50.0;
-    scan: 1.0, 1.0;
-    filter: 1.0, 1.0;
-    histogram: 1.0, 1.0;
+    heat: 50.0 * (2.25 + 2.0 / 16.0 + (5.0 - 2.25) * on_edges(HEAT_SHAPE)), 50.0, 50;
+    scan: 1.0, 1.0, 1;
+    filter: 1.0, 1.0, 1;
+    histogram: 1.0, 1.0, 3;
     // A row is read for its maximum, and at once again, from the cache. Its exponentials stay in
     // shared memory.
-    softmax: 2.0, 1.0;
-    // The labels are written as `i64` and as `i32`, and the rest is for the bins.
-    kmeans: CACHED, 4.0;
+    softmax: 2.0, 1.0, 1;
+    // The labels are written as `i64` and as `i32`, and the rest is for the bins. The sums
+    // of the bins take two launches, and the seven other kernels one each.
+    kmeans: CACHED, 4.0, 9;
     // Each cell reads its column, its value, and an element of `x`.
-    spmv: 1.5, 1.0;
+    spmv: 1.5, 1.0, 1;
     // Tiles of 128x128.
-    matmul: (MATMUL_SIDE / 128) as f64, 1.0;
+    matmul: (MATMUL_SIDE / 128) as f64, 1.0, 1;
     // One pass counts the digits, and one for each byte moves the keys. Each tile of 4,096 keys
     // also reads the 256 counts, of 8 bytes, from the cache.
-    sort: 1.0 + 4.0 * (1.0 + 0.125), 4.0;
+    sort: 1.0 + 4.0 * (1.0 + 0.125), 4.0, 5;
 }

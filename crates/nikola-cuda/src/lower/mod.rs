@@ -48,6 +48,9 @@ pub const BLOCK: usize = 256;
 /// The width of a team that is all of the grid.
 pub const WHOLE_GRID: usize = 0;
 
+/// A launch takes about as long as one block does for `2^HUGE_LEVEL` elements.
+pub const HUGE_LEVEL: u32 = 16;
+
 pub struct Lowered {
     pub main: Block,
     pub var_count: usize,

@@ -4,9 +4,10 @@
 use super::arrays::Array;
 use super::heap::GUESSED_LENGTH;
 use super::launch::Grid;
+use super::residence::makes_scalars;
 use super::scalars::canonical;
 use super::sweep::Sweep;
-use super::{BLOCK, Binding, Level, Lowerer, WHOLE_GRID};
+use super::{BLOCK, Binding, HUGE_LEVEL, Level, Lowerer, WHOLE_GRID};
 use nikola_core::analysis::{is_straight, may_be_long, segment_of, unchecked};
 use nikola_core::ir::{Function, Op, OpKind, RegionId, Sink, ValueId};
 use nikola_core::kernel::{Expr, Var, Writer, call};
@@ -25,6 +26,15 @@ fn inner_sweeps<'f>(function: &'f Function, region: RegionId, found: &mut Vec<&'
     }
 }
 
+/// Whether a loop in a nest holds a sweep, which on the grid would be a launch for each turn.
+fn repeats_a_sweep(function: &Function, nest: &Op) -> bool {
+    let mut found = false;
+    function.walk(nest.regions[0], &mut |_, op| {
+        found |= matches!(op.kind, OpKind::For | OpKind::While) && !makes_scalars(function, op)
+    });
+    found
+}
+
 fn loads<'f>(function: &'f Function, sweep: &Op) -> Vec<&'f Op> {
     let mut loads = Vec::new();
     function
@@ -40,8 +50,9 @@ impl Lowerer<'_> {
         on_threads: impl FnOnce(&mut Self),
     ) {
         self.notes.line("a thread, lanes, a block or the grid for each element, by its length");
-        let may_take_grid =
-            !self.is_in_host_nest && sweep.op.sinks().all(|layout| layout.sink != Sink::Runs);
+        let may_take_grid = !self.is_in_host_nest
+            && sweep.op.sinks().all(|layout| layout.sink != Sink::Runs)
+            && !repeats_a_sweep(self.function, sweep.op);
         match self.tuning.team {
             Some(WHOLE_GRID) if may_take_grid => return self.one_by_one(sweep, arrays),
             Some(WHOLE_GRID | 1) => return on_threads(self),
@@ -123,7 +134,7 @@ impl Lowerer<'_> {
         });
     }
 
-    /// The width, and whether a length that is only known at run time may call for the grid.
+    /// The width, and whether a length may call for the grid.
     fn team_width(&mut self, sweep: &Sweep) -> (Expr, bool) {
         let (function, mut inner) = (self.function, Vec::new());
         let indices = &function[sweep.op.regions[0]].params;
@@ -155,7 +166,12 @@ impl Lowerer<'_> {
             .iter()
             .flat_map(|op| loads(function, op))
             .any(|load| indices.last() == Some(&last_index(&load)));
-        let mut may_be_huge = false;
+        let is_huge = |&extent: &ValueId| {
+            function
+                .as_constant(unchecked(function, extent))
+                .is_some_and(|known| known.as_int() >> HUGE_LEVEL > 0)
+        };
+        let mut may_be_huge = inner.iter().any(|op| op.extents().iter().any(is_huge));
         longest.as_ref().inspect(|longest| longest.reads(&mut |_| may_be_huge = true));
         let facts = [
             sweep.count.clone(),

@@ -11,8 +11,9 @@ use std::path::Path;
 use std::ptr;
 use std::sync::{Mutex, PoisonError};
 
-const HOW_TO_GET_IT: &str = "Install the CUDA toolkit, or `pip install nvidia-cuda-nvrtc`, or `conda install cuda-nvrtc`; \
-                             or name the library or its folder in NIKOLA_NVRTC";
+const HOW_TO_GET_IT: &str = "Install the CUDA toolkit, or `conda install cuda-nvrtc`, or \
+    `pip install nvidia-cuda-nvrtc` (for a driver before 580 or a GPU before Turing, \
+    `nvidia-cuda-nvrtc-cu12`); or name the library or its folder in NIKOLA_NVRTC";
 
 /// Contraction, flushing and approximate division would each change results.
 pub fn flags(architecture: u32) -> Vec<String> {

@@ -1,7 +1,7 @@
 //! The choices that wait for sizes: of grids, teams and heaps. None changes a result in `Math::Exact`.
 
 use crate::gpu::Gpu;
-use crate::lower::{BLOCK, WHOLE_GRID};
+use crate::lower::{BLOCK, HUGE_LEVEL, WHOLE_GRID};
 
 const BLOCK_LEVEL: i64 = BLOCK.ilog2() as i64;
 /// The blocks that a multiprocessor can hold at once.
@@ -44,8 +44,8 @@ fn team_width(gpu: &Gpu, rows: i64, length: i64, reads_across: bool) -> i64 {
     let fills_with = |width: i64| rows.saturating_mul(width) >= gpu.multiprocessors * BLOCK as i64;
     match length {
         ..=4 => 1,
-        // A launch takes about as long as one block does for this many elements.
-        _ if 2 * rows <= gpu.multiprocessors && length >> 16 >= rows => WHOLE_GRID as i64,
+
+        _ if 2 * rows <= gpu.multiprocessors && length >> HUGE_LEVEL >= rows => WHOLE_GRID as i64,
         _ if reads_across && fills_with(4) => 1,
         2048.. => BLOCK as i64,
         512.. if !fills_with(16) => BLOCK as i64,
