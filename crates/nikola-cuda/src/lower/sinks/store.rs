@@ -57,7 +57,7 @@ fn total_length(code: &mut Lowerer, sweep: &Sweep, offsets: &Array) -> Expr {
         site,
         &[first.into(), total.into(), total.into()],
     );
-    code.declare_index("count", total.max(0)).into()
+    code.count_elements(&[total.max(0)], site)
 }
 
 impl SinkCode for Store {
