@@ -3,7 +3,7 @@
 //! Each expectation says what a good kernel does, whatever the back end happens to generate.
 
 #[macro_use]
-#[path = "../before_main.rs"]
+#[path = "../common/before_main.rs"]
 mod before_main;
 mod machine_code;
 

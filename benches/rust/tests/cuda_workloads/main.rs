@@ -1,6 +1,6 @@
 //! The benchmark's GPU jobs, at small sizes. Those outside `emulated` also run on a real GPU.
 
-#[path = "../before_main.rs"]
+#[path = "../common/before_main.rs"]
 mod before_main;
 mod emulated;
 mod inputs;
