@@ -3,7 +3,8 @@
 use crate::device::at_caller;
 use crate::{Input, Output, Profile, Result, Returns, Target, Ty};
 use nikola_core::backend::{Backend, Executable, Options};
-use nikola_core::ir::{Function, Sites};
+use nikola_core::interface::Interface;
+use nikola_core::ir::Function;
 use nikola_core::profile::Stopwatch;
 use nikola_lang::host::{Arguments, Home, Results};
 use std::fmt;
@@ -26,7 +27,7 @@ struct Loaded {
     executable: Box<dyn Executable>,
     source: String,
     explanation: String,
-    sites: Arc<Sites>,
+    interface: Arc<Interface>,
 }
 
 impl Loaded {
@@ -39,7 +40,7 @@ impl Loaded {
             executable,
             source: artifact.source,
             explanation: artifact.explanation,
-            sites: artifact.function.sites.clone(),
+            interface: artifact.interface,
         })
     }
 }
@@ -153,7 +154,7 @@ macro_rules! calls {
                     let mut results = fresh_results::<O>(self.program.executable.home());
                     let mut stopwatch = Stopwatch::start();
                     self.run(&arguments, &mut results, Some(&mut stopwatch))?;
-                    Ok(stopwatch.stop(&self.program.sites))
+                    Ok(stopwatch.stop(&self.program.interface.sites))
                 })
             }
 
@@ -179,7 +180,7 @@ macro_rules! update {
                     state.offer(&mut results)?;
                     state.lend_state(&mut arguments)?;
                     $($a.lend(&mut arguments)?;)*
-                    results.share_with_arguments(|number| self.program.executable.can_overwrite(number));
+                    results.share_with_arguments(|number| self.program.interface.results[number].can_overwrite);
                     self.run(&arguments, &mut results, None)?;
                     state.receive(&mut results)
                 })

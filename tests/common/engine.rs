@@ -80,8 +80,7 @@ impl Built {
         let options = Options { threads: threads.clone(), ..self.engine.options.clone() };
         // SAFETY: this back end built the artifact.
         let executable = unsafe { self.engine.backend.load(&self.artifact, &options) }?;
-        let function = &self.artifact.function;
-        let params = function.types(&function.body().params);
+        let params = self.artifact.interface.params.clone();
         Ok(Loaded { executable, params, results: self.results.clone() })
     }
 }

@@ -1,11 +1,12 @@
 //! A back end that links the generated C with `driver.c`, and runs it as a process of its own: with
 //! another compiler, under the sanitizers, or in an emulator. Any warning fails the build.
 
-use super::engine::{Engine, result_types};
+use super::engine::Engine;
 use nikola::{Error, ErrorKind, Result};
 use nikola_core::backend::{Artifact, Backend, Executable, Options};
 use nikola_core::cpu::{COMPILER_FLAGS, Isa, generate};
-use nikola_core::ir::{Check, Data, Failure, Function, SiteId, Type};
+use nikola_core::interface::Interface;
+use nikola_core::ir::{Function, Type};
 use nikola_core::profile::Stopwatch;
 use nikola_lang::host::{Argument, Results, Shape};
 use std::fs::{self, File};
@@ -89,31 +90,33 @@ impl Backend for Toolchain {
         let path = folder.path().join("program");
         fs::write(&path, &artifact.code).unwrap();
         fs::set_permissions(path, PermissionsExt::from_mode(0o700)).unwrap();
-        let (function, checks) = (artifact.function.clone(), artifact.checks.clone());
-        let constants = artifact.constants.clone();
-        Ok(Box::new(Process { toolchain: *self, folder, function, checks, constants }))
+        Ok(Box::new(Process { toolchain: *self, folder, interface: artifact.interface.clone() }))
     }
 }
 
 struct Process {
     toolchain: Toolchain,
     folder: TempDir,
-    function: Arc<Function>,
-    checks: Vec<(Check, SiteId)>,
-    constants: Vec<Arc<Data>>,
+    interface: Arc<Interface>,
 }
 
 impl Process {
+    fn result_types(&self) -> Vec<Type> {
+        self.interface.results.iter().map(|outlet| outlet.ty).collect()
+    }
+
     /// # Safety
     /// As `Executable::run`.
     unsafe fn request(&self, arguments: &[Argument]) -> Vec<u8> {
         let words =
             |words: &[i64]| words.iter().flat_map(|word| word.to_ne_bytes()).collect::<Vec<_>>();
-        let mut request = words(&[(arguments.len() + self.constants.len()) as i64]);
-        let given =
-            arguments.iter().copied().zip(self.function.types(&self.function.body().params));
-        let constants =
-            self.constants.iter().map(|data| (Argument::of_data(data), Type::new(data.ty(), 1)));
+        let mut request = words(&[(arguments.len() + self.interface.constants.len()) as i64]);
+        let given = arguments.iter().copied().zip(self.interface.params.iter().copied());
+        let constants = self
+            .interface
+            .constants
+            .iter()
+            .map(|data| (Argument::of_data(data), Type::new(data.ty(), 1)));
         for (argument, ty) in given.chain(constants) {
             let count: i64 = argument.shape[..ty.rank()].iter().product();
             let bytes = if ty.is_array() { count * ty.scalar.size() as i64 } else { 0 };
@@ -125,7 +128,7 @@ impl Process {
                     .extend(unsafe { std::slice::from_raw_parts(argument.data, bytes as usize) });
             }
         }
-        let results = result_types(&self.function);
+        let results = self.result_types();
         request.extend(words(&[results.len() as i64]));
         request.extend(
             results.iter().flat_map(|ty| words(&[ty.rank() as i64, ty.scalar.size() as i64])),
@@ -176,11 +179,11 @@ impl Executable for Process {
         let reply = self.exchange(&unsafe { self.request(arguments) });
         let reply = &mut &reply[..];
         if take_word(reply) != 0 {
-            let (check, site) = self.checks[take_word(reply) as usize].clone();
-            let details = (0..take_word(reply)).map(|_| take_word(reply)).collect();
-            return Err(self.function.sites.error(&Failure { check, site, details }));
+            let check = take_word(reply) as usize;
+            let details: Vec<_> = (0..take_word(reply)).map(|_| take_word(reply)).collect();
+            return Err(self.interface.failure(check, &details));
         }
-        for (number, ty) in result_types(&self.function).into_iter().enumerate() {
+        for (number, ty) in self.result_types().into_iter().enumerate() {
             results.set_scalar(number, take_word(reply) as u64);
             let shape: Shape = std::array::from_fn(|_| take_word(reply));
             let bytes = take_word(reply) as usize;

@@ -45,7 +45,7 @@ fn agrees(
                     "on {}, with {} thread(s), {objection}\ninputs: {inputs:#?}\nafter the passes:\n{}",
                     engine.name,
                     threads.count(),
-                    text::print_without_sites(&built.artifact.function),
+                    text::print_without_sites(&built.artifact.plan::<Function>()),
                 ));
             }
         }

@@ -1,10 +1,9 @@
 //! What every target implements.
 
+use crate::interface::Interface;
 use crate::ir::Function;
 use crate::profile::Stopwatch;
 use nikola_lang::host::{Argument, Home, Memory, Results};
-use nikola_lang::table::{Check, Data};
-use nikola_lang::trace::SiteId;
 use nikola_lang::{Error, ErrorKind, Result};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::any::Any;
@@ -99,20 +98,21 @@ impl Threads {
 
 /// A program that is built, but not yet loaded.
 pub struct Artifact {
-    /// The IR after the passes.
-    pub function: Arc<Function>,
+    pub interface: Arc<Interface>,
     pub source: String,
     pub explanation: String,
     /// Machine code, in the target's own format.
     pub code: Vec<u8>,
     /// What the back end runs on the host, where that is not in `code`.
     pub plan: Option<Arc<dyn Any + Send + Sync>>,
-    /// The meaning of each failure number in `code`.
-    pub checks: Vec<(Check, SiteId)>,
-    /// The constant arrays, which `code` takes after the function's own arguments.
-    pub constants: Vec<Arc<Data>>,
-    /// Whether each result is written only once the operations before its own have ended.
-    pub keeps_program_order: bool,
+}
+
+impl Artifact {
+    /// # Panics
+    /// Unless the back end that built it keeps a plan of this type.
+    pub fn plan<Plan: Any + Send + Sync>(&self) -> Arc<Plan> {
+        self.plan.clone().and_then(|plan| plan.downcast().ok()).expect("this back end built it")
+    }
 }
 
 pub trait Backend: Any + Send + Sync {
@@ -133,7 +133,7 @@ pub trait Executable: Send + Sync {
     /// # Safety
     /// `arguments` match the function's parameters, and each array is readable for its shape.
     /// `results` lists its results, and the storage offered there overlaps nothing else, save
-    /// where [`can_overwrite`](Self::can_overwrite) allows it.
+    /// where its interface says that a result can overwrite an argument.
     unsafe fn run(&self, arguments: &[Argument], results: &mut Results) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.run_timed(arguments, results, None) }
@@ -151,10 +151,5 @@ pub trait Executable: Send + Sync {
     /// The memory that it can reach beside the host's.
     fn home(&self) -> Home {
         Home::HOST
-    }
-
-    /// Whether result `number` may be written over argument `number`, where they have one shape.
-    fn can_overwrite(&self, _number: usize) -> bool {
-        false
     }
 }

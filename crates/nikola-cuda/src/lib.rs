@@ -8,6 +8,7 @@
 mod gpu;
 mod lower;
 mod nvrtc;
+mod plan;
 mod run;
 mod source;
 
@@ -21,6 +22,7 @@ use nikola_core::ir::Function;
 use nikola_core::{cache, passes};
 use nikola_lang::host::Memory;
 use nikola_lang::{Error, ErrorKind, Result};
+use plan::Plan;
 use std::sync::Arc;
 
 /// Overrides the choice of schedules, so that small tests reach every path.
@@ -74,22 +76,23 @@ impl CudaBackend {
         Nvrtc::find(self.architecture, self.gpu.as_ref().map(|gpu| gpu.driver_major))
     }
 
-    /// Everything but the machine code.
-    pub fn generate(&self, mut function: Function, options: &Options) -> Result<Artifact> {
+    fn lower(&self, mut function: Function, options: &Options) -> Result<Lowered> {
         passes::QUIET.apply(&mut function)?;
         let function = passes::expand(passes::optimise(function, options)?, options)?;
         let function = passes::arrange_for_teams(function, options)?;
-        let plan = lower::lower(&function, options.math, self.tuning);
+        Ok(lower::lower(&function, options.math, self.tuning))
+    }
+
+    /// Everything but the machine code.
+    pub fn generate(&self, function: Function, options: &Options) -> Result<Artifact> {
+        let lowered = self.lower(function, options)?;
         let target = format!("sm_{}, {:?} math", self.architecture, options.math);
         Ok(Artifact {
-            function: Arc::new(function),
-            source: source::print(&plan, self.architecture, &target),
-            explanation: format!("CUDA: {target}\n{}", plan.explanation),
+            source: source::print(&lowered, self.architecture, &target),
+            explanation: format!("CUDA: {target}\n{}", lowered.explanation),
+            interface: Arc::new(lowered.interface),
             code: Vec::new(),
-            checks: plan.checks.clone(),
-            constants: plan.constants.clone(),
-            keeps_program_order: plan.demands == 0,
-            plan: Some(Arc::new(plan)),
+            plan: Some(Arc::new(lowered.plan)),
         })
     }
 
@@ -102,14 +105,10 @@ impl CudaBackend {
     }
 }
 
-fn plan_of(artifact: &Artifact) -> Arc<Lowered> {
-    artifact.plan.clone().and_then(|plan| plan.downcast().ok()).expect("this back end built it")
-}
-
 impl Backend for CudaBackend {
     fn build(&self, function: Function, options: &Options) -> Result<Artifact> {
         let mut artifact = self.generate(function, options)?;
-        if self.gpu.is_some() && !plan_of(&artifact).kernels.is_empty() {
+        if self.gpu.is_some() && !artifact.plan::<Plan>().threads.is_empty() {
             artifact.code = self.cubin(&artifact.source)?;
         }
         Ok(artifact)
@@ -118,7 +117,7 @@ impl Backend for CudaBackend {
     unsafe fn load(&self, artifact: &Artifact, _: &Options) -> Result<Box<dyn Executable>> {
         Ok(match self.gpu() {
             // SAFETY: the caller vouches for the code.
-            Ok(gpu) => Box::new(unsafe { run::Program::load(gpu, artifact, plan_of(artifact)) }?),
+            Ok(gpu) => Box::new(unsafe { run::Program::load(gpu, artifact) }?),
             Err(error) => Box::new(run::Refusal(error)),
         })
     }

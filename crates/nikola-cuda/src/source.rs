@@ -31,13 +31,9 @@ pub fn kernel_name(number: usize) -> String {
     format!("kernel_{number}")
 }
 
-pub fn print(plan: &Lowered, architecture: u32, target: &str) -> String {
-    let kernels: String = plan
-        .kernels
-        .iter()
-        .enumerate()
-        .map(|(number, kernel)| print_kernel(number, kernel))
-        .collect();
+pub fn print(Lowered { plan, kernels, .. }: &Lowered, architecture: u32, target: &str) -> String {
+    let kernels: String =
+        kernels.iter().enumerate().map(|(number, kernel)| print_kernel(number, kernel)).collect();
     let code = kernels.lines().filter(|line| !line.trim_start().starts_with("//"));
     let (mut users, mut headers) = (code.collect::<String>(), Vec::new());
     for &(header, names) in HEADERS.iter().rev() {
@@ -53,7 +49,7 @@ pub fn print(plan: &Lowered, architecture: u32, target: &str) -> String {
          // NVRTC builds it with: {}\n\n#define NK_FIRST_CELL {}\n\n{}{kernels}\n\
          // The host follows this plan. A launch names its kernel, blocks and shared bytes.\n{host}",
         nvrtc::flags(architecture).join(" "),
-        1 + plan.details,
+        plan.first_cell(),
         headers.join("\n"),
     )
 }

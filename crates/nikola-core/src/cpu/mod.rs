@@ -16,6 +16,7 @@ pub use isa::Isa;
 
 use crate::backend::{Artifact, Backend, Executable, Math, Options};
 use crate::cache::{self, Cache};
+use crate::interface::Interface;
 use crate::ir::Function;
 use crate::kernel::{outline, print};
 use crate::lower::lower;
@@ -67,14 +68,15 @@ fn translate(mut function: Function, isa: Isa, options: &Options) -> Result<(Art
         explanation += &format!("long bodies are split into {parts} function(s)\n");
     }
     let artifact = Artifact {
-        function: Arc::new(function),
+        interface: Arc::new(Interface {
+            checks: lowered.checks,
+            constants: lowered.constants,
+            ..Interface::of(&function, lowered.keeps_program_order)
+        }),
         source: source.whole(),
         explanation,
         code: Vec::new(),
         plan: None,
-        checks: lowered.checks,
-        constants: lowered.constants,
-        keeps_program_order: lowered.keeps_program_order,
     };
     Ok((artifact, source))
 }
@@ -106,7 +108,8 @@ impl Backend for CpuBackend {
         options.threads.pool()?;
         // SAFETY: the caller vouches for the code.
         let library = unsafe { library::Library::load(&artifact.code) }?;
-        Ok(Box::new(runtime::Program::new(library, artifact, options.threads.clone())))
+        let (interface, threads) = (artifact.interface.clone(), options.threads.clone());
+        Ok(Box::new(runtime::Program { library, interface, threads }))
     }
 }
 

@@ -3,9 +3,9 @@
 use super::library::Library;
 use super::pool::{Owner, Pool};
 use super::sharing::{Claims, share_tasks};
-use crate::analysis::can_overwrite_parameter;
-use crate::backend::{Artifact, Executable, Threads};
-use crate::ir::{Check, Data, Failure, Function, SiteId, Type};
+use crate::backend::{Executable, Threads};
+use crate::interface::Interface;
+use crate::ir::SiteId;
 use crate::profile::Stopwatch;
 use nikola_lang::host::{Argument, Results};
 use nikola_lang::{Error, Result};
@@ -15,50 +15,12 @@ use std::ptr::{self, NonNull};
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub struct Program {
-    library: Library,
-    function: Arc<Function>,
-    checks: Vec<(Check, SiteId)>,
-    constants: Vec<Arc<Data>>,
-    /// Whether each result may be written over the argument in its position.
-    overwrites: OnceLock<Vec<bool>>,
-    /// The type of each result, and the line that makes it.
-    results: Vec<(Type, SiteId)>,
-    threads: Threads,
-}
-
-impl Program {
-    pub fn new(library: Library, artifact: &Artifact, threads: Threads) -> Self {
-        let function = &artifact.function;
-        let describe = |&result: &_| {
-            (function.ty(result), function.producer(result).map_or(SiteId(0), |op| op.site))
-        };
-        let results = function.body().yields.iter().map(describe).collect();
-        Self {
-            library,
-            checks: artifact.checks.clone(),
-            function: function.clone(),
-            constants: artifact.constants.clone(),
-            overwrites: if artifact.keeps_program_order {
-                OnceLock::new()
-            } else {
-                vec![false; function.body().yields.len()].into()
-            },
-            results,
-            threads,
-        }
-    }
+    pub library: Library,
+    pub interface: Arc<Interface>,
+    pub threads: Threads,
 }
 
 impl Executable for Program {
-    fn can_overwrite(&self, number: usize) -> bool {
-        let all = || {
-            (0..self.results.len())
-                .map(|number| can_overwrite_parameter(&self.function, number))
-                .collect()
-        };
-        self.overwrites.get_or_init(all)[number]
-    }
-
     unsafe fn run_timed(
         &self,
         arguments: &[Argument],
@@ -66,7 +28,9 @@ impl Executable for Program {
         stopwatch: Option<&mut Stopwatch>,
     ) -> Result<()> {
         let mut arguments = Cow::Borrowed(arguments);
-        self.constants.iter().for_each(|data| arguments.to_mut().push(Argument::of_data(data)));
+        for data in &self.interface.constants {
+            arguments.to_mut().push(Argument::of_data(data));
+        }
         let call = Call { program: self, error: OnceLock::new(), pools: Mutex::default() };
         let mut worker = Worker::new(&call, Some(results));
         worker.mark = stopwatch.is_some().then_some(mark);
@@ -188,18 +152,12 @@ extern "C" fn free(worker: &mut Worker, owner: NonNull<Owner>) {
 }
 
 unsafe extern "C" fn place_result(worker: &mut Worker, result: i64, shape: *const i64) -> *mut u8 {
-    let call = worker.call;
-    let (ty, site) = call.program.results[result as usize];
+    let (call, result) = (worker.call, result as usize);
+    let ty = call.program.interface.results[result].ty;
     // SAFETY: the host plan passes one extent for each axis.
     let shape = unsafe { std::slice::from_raw_parts(shape, ty.rank()) };
-    worker.results().place(result as usize, ty.scalar, shape).unwrap_or_else(|error| {
-        // Storage of the wrong shape is the call's mistake; a size too large is the program's.
-        let is_the_calls = error.kind() == nikola_lang::ErrorKind::Shape;
-        _ = call.error.set(if is_the_calls {
-            error
-        } else {
-            error.at(call.program.function.sites.get(site).clone())
-        });
+    worker.results().place(result, ty.scalar, shape).unwrap_or_else(|error| {
+        _ = call.error.set(call.program.interface.place_error(result, error));
         ptr::null_mut()
     })
 }
@@ -209,14 +167,10 @@ extern "C" fn set_result(worker: &mut Worker, result: i64, bits: u64) {
 }
 
 unsafe extern "C" fn fail(worker: &mut Worker, check: i64, details: *const i64, count: i64) {
-    let program = worker.call.program;
-    let (check, site) = program.checks[check as usize].clone();
     // SAFETY: generated code passes `count` details.
-    let details = (0..count as usize).map(|k| unsafe { details.add(k).read() }).collect();
-    worker
-        .call
-        .error
-        .get_or_init(|| program.function.sites.error(&Failure { check, site, details }));
+    let details: Vec<_> = (0..count as usize).map(|k| unsafe { details.add(k).read() }).collect();
+    let call = worker.call;
+    call.error.get_or_init(|| call.program.interface.failure(check as usize, &details));
 }
 
 extern "C" fn mark(worker: &mut Worker, site: i64) {

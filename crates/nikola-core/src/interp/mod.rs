@@ -12,6 +12,7 @@ mod tree;
 
 use crate::analysis::Lifetimes;
 use crate::backend::{Artifact, Backend, Executable, Log, Options};
+use crate::interface::Interface;
 use crate::ir::Function;
 use crate::profile::Stopwatch;
 use crate::{passes, text};
@@ -32,19 +33,17 @@ impl Backend for Interpreter {
             + &source;
         let function = Arc::new(passes::expand(function, options)?);
         Ok(Artifact {
-            function,
+            // It reads its arguments where they lie, until the end.
+            interface: Arc::new(Interface::of(&function, false)),
             source,
             explanation,
             code: Vec::new(),
-            plan: None,
-            checks: Vec::new(),
-            constants: Vec::new(),
-            keeps_program_order: true,
+            plan: Some(function),
         })
     }
 
     unsafe fn load(&self, artifact: &Artifact, options: &Options) -> Result<Box<dyn Executable>> {
-        let function = artifact.function.clone();
+        let function = artifact.plan::<Function>();
         Ok(Box::new(Program {
             lifetimes: Lifetimes::of(&function),
             function,

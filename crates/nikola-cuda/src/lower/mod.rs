@@ -31,16 +31,17 @@ mod windows;
 pub use launch::Kernel;
 
 use crate::Tuning;
+use crate::plan::Plan;
 use arrays::{Array, Destination};
 use cells::Cells;
 use explain::Notes;
 use launch::Draft;
 use nikola_core::Math;
 use nikola_core::analysis::Lifetimes;
-use nikola_core::ir::{Check, Data, Function, Map, Op, OpId, OpKind, RegionId, SiteId, ValueId};
-use nikola_core::kernel::{Block, Code, Expr, Kind, Var, Writer, prune};
+use nikola_core::interface::Interface;
+use nikola_core::ir::{Check, Function, Map, Op, OpId, OpKind, RegionId, SiteId, ValueId};
+use nikola_core::kernel::{Code, Expr, Kind, Var, Writer, prune};
 use residence::Residence;
-use std::sync::Arc;
 
 /// Threads in a block, as `NK_BLOCK`.
 pub const BLOCK: usize = 256;
@@ -52,17 +53,9 @@ pub const WHOLE_GRID: usize = 0;
 pub const HUGE_LEVEL: u32 = 16;
 
 pub struct Lowered {
-    pub main: Block,
-    pub var_count: usize,
+    pub plan: Plan,
     pub kernels: Vec<Kernel>,
-    pub checks: Vec<(Check, SiteId)>,
-    pub constants: Vec<Arc<Data>>,
-    /// How many details each check has, and the most that any has.
-    pub detail_counts: Vec<usize>,
-    pub details: usize,
-    pub cells: usize,
-    /// How many sizes are guessed, and may turn out too small.
-    pub demands: usize,
+    pub interface: Interface,
     pub explanation: String,
 }
 
@@ -99,17 +92,23 @@ pub fn lower(function: &Function, math: Math, tuning: Tuning) -> Lowered {
     launch::add_guards(&mut this.kernels);
     let mut checks: Vec<_> = this.checks.into_iter().collect();
     checks.sort_by_key(|&(_, number)| number);
-    let detail_counts: Vec<_> = checks.iter().map(|&((.., details), _)| details).collect();
     Lowered {
-        main,
-        var_count,
+        plan: Plan {
+            main,
+            var_count,
+            threads: this.kernels.iter().map(|kernel| kernel.threads).collect(),
+            can_fail: this.kernels.iter().any(|kernel| kernel.can_fail),
+            detail_counts: checks.iter().map(|&((.., details), _)| details).collect(),
+            cells: this.cells.count,
+            demands: this.demands,
+        },
         kernels: this.kernels,
-        details: detail_counts.iter().copied().max().unwrap_or(0),
-        detail_counts,
-        checks: checks.into_iter().map(|((check, site, _), _)| (check, site)).collect(),
-        constants,
-        cells: this.cells.count,
-        demands: this.demands,
+        interface: Interface {
+            checks: checks.into_iter().map(|((check, site, _), _)| (check, site)).collect(),
+            constants,
+            // A call that may run again needs its arguments as they were.
+            ..Interface::of(function, this.demands == 0)
+        },
         explanation: this.notes.finish(),
     }
 }

@@ -2,9 +2,9 @@
 
 use super::call::{Call, Stop};
 use crate::gpu::Block;
-use nikola_core::ir::{ScalarType, SiteId};
+use nikola_core::ir::ScalarType;
+use nikola_lang::Result;
 use nikola_lang::host::{Argument, Home};
-use nikola_lang::{ErrorKind, Result};
 
 pub struct Held {
     address: u64,
@@ -29,8 +29,10 @@ impl Call<'_> {
         match (number as usize).checked_sub(self.arguments.len()) {
             None => self.arguments[number as usize],
             Some(constant) => {
-                let (data, block) =
-                    (&self.program.plan.constants[constant], &self.program.constants[constant]);
+                let (data, block) = (
+                    &self.program.interface.constants[constant],
+                    &self.program.constants[constant],
+                );
                 Argument {
                     bits: self.program.gpu.home().0,
                     data: block.address as *const u8,
@@ -64,8 +66,8 @@ impl Call<'_> {
             match outcome.and_then(|outcome| outcome.offer).filter(|&(_, room)| count <= room) {
                 Some((address, _)) => (address as u64, None),
                 None => {
-                    let site =
-                        self.program.function.sites.get(self.program.plan.checks[check as usize].1);
+                    let interface = &self.program.interface;
+                    let site = interface.sites.get(interface.checks[check as usize].1);
                     let block = self
                         .program
                         .gpu
@@ -100,18 +102,9 @@ impl Call<'_> {
         address: u64,
         shape: &[i64],
     ) -> Result<(), Stop> {
-        let (gpu, function) = (&self.program.gpu, &self.program.function);
-        let value = function.body().yields[result];
-        let (ty, site) =
-            (function.ty(value).scalar, function.producer(value).map_or(SiteId(0), |op| op.site));
-        // Storage of the wrong shape is the call's mistake; a size too large is the program's.
-        let placed = |error: nikola_lang::Error| {
-            if error.kind() == ErrorKind::Shape {
-                error
-            } else {
-                error.at(function.sites.get(site).clone())
-            }
-        };
+        let (gpu, interface) = (&self.program.gpu, &self.program.interface);
+        let ty = interface.results[result].ty.scalar;
+        let placed = |error| interface.place_error(result, error);
         let len = self.results.set_shape(result, shape).map_err(placed)?;
         let bytes = len * ty.size();
         let is_whole =

@@ -5,7 +5,7 @@ use super::arrays::Held;
 use super::sizes::{self, Demand};
 use crate::gpu::Block;
 use crate::source::MAX_PARAMETERS;
-use nikola_core::ir::{Check, Constant, Failure, ScalarOp, ScalarType, SiteId, element_count};
+use nikola_core::ir::{Check, Constant, ScalarOp, ScalarType, SiteId, element_count};
 use nikola_core::profile::Stopwatch;
 use nikola_lang::host::{Argument, Results};
 use nikola_lang::{Error, Result};
@@ -53,9 +53,7 @@ impl<'c> Call<'c> {
         demands: &'c mut Vec<Demand>,
         stopwatch: Option<&'c mut Stopwatch>,
     ) -> Result<Self> {
-        let plan = &program.plan;
-        let is_needed = plan.cells > 0 || plan.kernels.iter().any(|kernel| kernel.can_fail);
-        let words = vec![0; if is_needed { 1 + plan.details + plan.cells } else { 0 }];
+        let words = vec![0; program.plan.status_words()];
         let status = program.gpu.allocate(ScalarType::U64, words.len())?;
         // SAFETY: the block is new.
         unsafe { program.gpu.clear(status.address, status.bytes()) }?;
@@ -77,12 +75,7 @@ impl<'c> Call<'c> {
     }
 
     pub fn failure(&self, check: i64, details: &[i64]) -> Stop {
-        let (check, site) = self.program.plan.checks[check as usize].clone();
-        Stop::Failed(self.program.function.sites.error(&Failure {
-            check,
-            site,
-            details: details.to_vec(),
-        }))
+        Stop::Failed(self.program.interface.failure(check as usize, details))
     }
 
     /// Waits for the kernels so far, if any has a status to report, and gives their failure.
@@ -105,7 +98,7 @@ impl<'c> Call<'c> {
         };
         let details = self.program.plan.detail_counts[number as usize];
         let details: Vec<_> = self.words[1..=details].iter().map(|&word| word as i64).collect();
-        Err(match (&self.program.plan.checks[number as usize].0, &details[..]) {
+        Err(match (&self.program.interface.checks[number as usize].0, &details[..]) {
             (Check::Memory, &[count, size, demand, bytes]) => match self.demands[demand as usize]
                 .raise(bytes, self.program.gpu.bytes.min(sizes::MAX_HEAP))
             {
@@ -142,10 +135,8 @@ impl<'c> Call<'c> {
             .then(|| unsafe { program.gpu.fetch(&source, ScalarType::U64, rest.len()) })
             .transpose()?;
         words.extend(more.as_ref().map(|more| more.address));
-        let (module, threads) = (
-            program.module.as_ref().expect("it has kernels"),
-            program.plan.kernels[kernel].threads,
-        );
+        let (module, threads) =
+            (program.module.as_ref().expect("it has kernels"), program.plan.threads[kernel]);
         // SAFETY: lowering gave the kernel these inputs, and checks or proves each access.
         unsafe { module.launch(kernel, [blocks, threads, shared], &mut words) }
     }
@@ -184,7 +175,7 @@ impl<'c> Call<'c> {
                 self.catch_up()?;
                 return Ok(Constant::from_bits(
                     ty,
-                    self.words[1 + self.program.plan.details + cell as usize],
+                    self.words[self.words.len() - self.program.plan.cells + cell as usize],
                 ));
             }
             ("give_scalar", &[result, _]) => {

@@ -1,11 +1,11 @@
 //! Follows the statements of a host plan. Its helpers are the call's.
 
 use super::call::{Call, Stop};
-use crate::lower::Lowered;
+use crate::plan::Plan;
 use nikola_core::ir::{Constant, ScalarType};
 use nikola_core::kernel::{Expr, Kind, LoopId, Stmt, Var};
 
-pub fn run(plan: &Lowered, call: &mut Call) -> Result<(), Stop> {
+pub fn run(plan: &Plan, call: &mut Call) -> Result<(), Stop> {
     Machine { values: vec![Constant::index(0); plan.var_count], call }.block(&plan.main).map(drop)
 }
 

@@ -6,49 +6,47 @@ mod machine;
 mod sizes;
 
 use crate::gpu::{Block, Gpu, Module};
-use crate::lower::Lowered;
+use crate::plan::Plan;
 use crate::source::kernel_name;
 use call::{Call, Stop};
-use nikola_core::analysis::can_overwrite_parameter;
 use nikola_core::backend::{Artifact, Executable};
-use nikola_core::ir::Function;
+use nikola_core::interface::Interface;
 use nikola_core::profile::Stopwatch;
 use nikola_lang::host::{Argument, Home, Results, Shape};
 use nikola_lang::{Error, Result};
 use sizes::Demand;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub struct Program {
     gpu: Arc<Gpu>,
-    plan: Arc<Lowered>,
-    function: Arc<Function>,
+    plan: Arc<Plan>,
+    interface: Arc<Interface>,
     module: Option<Module>,
     constants: Vec<Block>,
     /// What the last call that outgrew a guess needed, and the shapes of its arguments.
     demands: Mutex<(Vec<Shape>, Vec<Demand>)>,
-    overwrites: OnceLock<Vec<bool>>,
 }
 
 impl Program {
     /// # Safety
-    /// The artifact's code is that of `plan`.
-    pub unsafe fn load(gpu: &Arc<Gpu>, artifact: &Artifact, plan: Arc<Lowered>) -> Result<Self> {
+    /// The artifact's code is that of its plan.
+    pub unsafe fn load(gpu: &Arc<Gpu>, artifact: &Artifact) -> Result<Self> {
+        let (plan, interface) = (artifact.plan::<Plan>(), artifact.interface.clone());
         gpu.bind()?;
-        let names = (0..plan.kernels.len()).map(kernel_name);
+        let names = (0..plan.threads.len()).map(kernel_name);
         // SAFETY: the caller's promise.
         let module =
-            (!plan.kernels.is_empty()).then(|| unsafe { Module::load(gpu, &artifact.code, names) });
+            (!plan.threads.is_empty()).then(|| unsafe { Module::load(gpu, &artifact.code, names) });
         // SAFETY: each argument is that constant, on the host.
-        let constants = plan.constants.iter().map(|data| unsafe {
+        let constants = interface.constants.iter().map(|data| unsafe {
             gpu.fetch(&Argument::of_data(data), data.ty(), data.elements().len())
         });
         Ok(Self {
             gpu: gpu.clone(),
-            function: artifact.function.clone(),
             module: module.transpose()?,
             constants: constants.collect::<Result<_>>()?,
             demands: Mutex::default(),
-            overwrites: OnceLock::new(),
+            interface,
             plan,
         })
     }
@@ -57,14 +55,6 @@ impl Program {
 impl Executable for Program {
     fn home(&self) -> Home {
         self.gpu.home()
-    }
-
-    /// A call that may run again needs its arguments as they were.
-    fn can_overwrite(&self, number: usize) -> bool {
-        let is_safe =
-            |number| self.plan.demands == 0 && can_overwrite_parameter(&self.function, number);
-        self.overwrites
-            .get_or_init(|| (0..self.function.body().yields.len()).map(is_safe).collect())[number]
     }
 
     unsafe fn run_timed(
