@@ -42,10 +42,10 @@ fn agrees(
         for (inputs, verdict) in program.inputs.iter().zip(verdicts) {
             if let Some(objection) = verdict.objection(&loaded.run(inputs)) {
                 return Err(format!(
-                    "on {}, with {} thread(s), {objection}\ninputs: {inputs:#?}\nafter the passes:\n{}",
+                    "on {}, with {} thread(s), {objection}\ninputs: {inputs:#?}\nit runs as:\n{}",
                     engine.name,
                     threads.count(),
-                    text::print_without_sites(&built.artifact.plan::<Function>()),
+                    built.artifact.explanation,
                 ));
             }
         }
