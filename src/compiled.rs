@@ -1,12 +1,12 @@
 //! A compiled program, and the ways to call it.
 
 use crate::device::at_caller;
-use crate::{Input, Output, Profile, Result, Returns, Target, Ty};
-use nikola_core::backend::{Backend, Executable, Options};
+use crate::{Device, Input, Output, Profile, Result, Returns, Target, Ty};
+use nikola_core::backend::{Artifact, Backend, Executable};
 use nikola_core::interface::Interface;
-use nikola_core::ir::Function;
 use nikola_core::profile::Stopwatch;
 use nikola_lang::host::{Arguments, Home, Results};
+use nikola_lang::table::Type;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -30,29 +30,22 @@ struct Loaded {
     interface: Arc<Interface>,
 }
 
-impl Loaded {
-    fn new(backend: &Arc<dyn Backend>, function: Function, options: &Options) -> Result<Self> {
-        let artifact = backend.build(function, options)?;
-        // SAFETY: this back end has just built the artifact.
-        let executable = unsafe { backend.load(&artifact, options) }?;
-        Ok(Self {
-            backend: backend.clone(),
-            executable,
-            source: artifact.source,
-            explanation: artifact.explanation,
-            interface: artifact.interface,
-        })
-    }
+/// A function pointer that stands for a program's signature.
+pub trait Signature {
+    /// The types that its parameters, and its result, lie flat as.
+    fn flat_types() -> (Vec<Type>, Vec<Type>);
 }
 
 impl<B: Target, Sig> Compiled<B, Sig> {
-    /// `function` must have the signature `Sig`.
-    pub(crate) fn new(
-        backend: &Arc<dyn Backend>,
-        function: Function,
-        options: &Options,
-    ) -> Result<Self> {
-        Ok(Self { program: Arc::new(Loaded::new(backend, function, options)?), types: PhantomData })
+    /// # Safety
+    /// The device's kind of back end built `artifact`, from a function with the signature `Sig`.
+    pub(crate) unsafe fn load(device: &Device<B>, artifact: Artifact) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let executable = unsafe { device.backend.load(&artifact, &device.options) }?;
+        let Artifact { source, explanation, interface, .. } = artifact;
+        let loaded =
+            Loaded { backend: device.backend.clone(), executable, source, explanation, interface };
+        Ok(Self { program: Arc::new(loaded), types: PhantomData })
     }
 
     /// How it runs, for people to read: its kernels, what was fused into each and from which lines,
@@ -117,6 +110,15 @@ macro_rules! lend {
 
 macro_rules! calls {
     ($($A:ident $a:ident)*) => {
+        impl<O: Ty, $($A: Ty),*> Signature for fn($($A),*) -> O {
+            fn flat_types() -> (Vec<Type>, Vec<Type>) {
+                let mut types = (Vec::new(), Vec::new());
+                $($A::append_types(0, &mut types.0);)*
+                O::append_types(0, &mut types.1);
+                types
+            }
+        }
+
         #[allow(clippy::too_many_arguments, reason = "a program has up to 12")]
         impl<B: Target, O: Returns<B>, $($A),*> Compiled<B, fn($($A),*) -> O> {
             /// Runs it, and gives its results on the host.

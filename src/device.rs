@@ -17,7 +17,7 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Device<B> {
     pub(crate) backend: Arc<dyn Backend>,
-    options: Options,
+    pub(crate) options: Options,
     target: PhantomData<B>,
 }
 
@@ -62,7 +62,11 @@ impl<B: Target> Device<B> {
     #[track_caller]
     pub fn compile<Args, P: Program<B, Args>>(&self, program: P) -> Result<Compiled<B, P::Sig>> {
         let site = Location::caller().into();
-        at_caller(|| Compiled::new(&self.backend, reify(&program.trace(site)?), &self.options))
+        at_caller(|| {
+            let artifact = self.backend.build(reify(&program.trace(site)?), &self.options)?;
+            // SAFETY: this back end has just built it, from a trace of that signature.
+            unsafe { Compiled::load(self, artifact) }
+        })
     }
 
     /// A resident array of zeros.

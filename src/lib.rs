@@ -1,9 +1,11 @@
 #![doc = include_str!("../README.md")]
 
+pub mod build;
 mod compiled;
 mod device;
 #[cfg(feature = "cuda")]
 mod gpu;
+mod precompiled;
 mod targets;
 
 pub use compiled::Compiled;
@@ -16,24 +18,22 @@ pub use nikola_lang::staged::public::*;
 pub use nikola_lang::{Buffer, Error, ErrorKind, Input, Output, Result, Returns, Tensor};
 #[cfg(feature = "macros")]
 pub use nikola_macros::Elem;
+#[cfg(feature = "precompile")]
+pub use nikola_macros::precompile;
 pub use targets::*;
 
 /// What nearly every program needs: `use nikola::prelude::*`.
 pub mod prelude {
-    pub use crate::{
-        Array, Boundary, Compiled, Cpu, Cuda, Device, Elem, Exp, Float, Fpga, Int, Interp, Ix,
-        Math, Matrix, Num, Scalar, Target, Tensor, Val, Vector, cond, for_loop, generate, iota,
-        lit, while_loop, zip,
-    };
+    pub use crate::{Compiled, Cpu, Cuda, Device, Elem, Fpga, Interp, Math};
+    #[doc(inline)]
+    pub use nikola_lang::prelude::*;
 }
 
-/// The door for `#[derive(Elem)]`. It is no part of the interface.
+/// The door for the macros. It is no part of the interface.
 #[doc(hidden)]
 pub mod __private {
-    pub use nikola_lang::host::{Arguments, Results};
-    pub use nikola_lang::staged::{Stack, Values, stage_host};
-    pub use nikola_lang::table::{ScalarType, Type};
-    pub use nikola_lang::trace::{Traced, Value};
+    pub use crate::precompiled::load;
+    pub use nikola_lang::for_derive::*;
 }
 
 #[cfg(doctest)]
@@ -43,3 +43,7 @@ struct LanguagePage;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/cuda.md")]
 struct CudaPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/precompile.md")]
+struct PrecompilePage;

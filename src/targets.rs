@@ -45,8 +45,8 @@ fn absent(target: &str) -> Error {
 }
 
 impl Cuda {
-    /// The first GPU. It needs NVIDIA's driver and NVRTC, and if either is missing, the error says
-    /// how to get it.
+    /// The first GPU. It needs NVIDIA's driver, and `compile` needs NVRTC. If either is missing, the
+    /// error says how to get it.
     #[track_caller]
     pub fn new() -> Result<Device<Self>> {
         Self::numbered(0)

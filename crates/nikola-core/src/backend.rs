@@ -1,9 +1,11 @@
 //! What every target implements.
 
+use crate::ahead::AheadOfTime;
 use crate::interface::Interface;
 use crate::ir::Function;
 use crate::profile::Stopwatch;
 use nikola_lang::host::{Argument, Home, Memory, Results};
+use nikola_lang::packing::{Packer, Unpacker};
 use nikola_lang::{Error, ErrorKind, Result};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::any::Any;
@@ -113,6 +115,19 @@ impl Artifact {
     pub fn plan<Plan: Any + Send + Sync>(&self) -> Arc<Plan> {
         self.plan.clone().and_then(|plan| plan.downcast().ok()).expect("this back end built it")
     }
+
+    /// Packs all but the plan.
+    pub fn pack(&self, packer: &mut Packer) {
+        packer.put(&self.interface);
+        packer.put(&self.source);
+        packer.put(&self.explanation);
+        packer.put_bytes(&self.code);
+    }
+
+    pub fn unpack(unpacker: &mut Unpacker) -> Self {
+        let (interface, source, explanation) = (unpacker.take(), unpacker.take(), unpacker.take());
+        Self { interface, source, explanation, code: unpacker.take_bytes().into(), plan: None }
+    }
 }
 
 pub trait Backend: Any + Send + Sync {
@@ -120,12 +135,17 @@ pub trait Backend: Any + Send + Sync {
     fn build(&self, function: Function, options: &Options) -> Result<Artifact>;
 
     /// # Safety
-    /// `artifact` came from this back end's `build`: loading it runs its code.
+    /// `artifact` came from this back end's `build` or `restore`: loading it runs its code.
     unsafe fn load(&self, artifact: &Artifact, options: &Options) -> Result<Box<dyn Executable>>;
 
     /// Where it keeps resident arrays, if that is not the host's memory.
     fn memory(&self) -> Result<Option<&dyn Memory>> {
         Ok(None)
+    }
+
+    /// Itself, if it can build programs ahead of time.
+    fn ahead_of_time(&self) -> Option<&dyn AheadOfTime> {
+        None
     }
 }
 

@@ -5,7 +5,7 @@
 //! a torn, damaged or misplaced one is a miss.
 
 use blake3::{Hash, Hasher};
-use nikola_lang::Result;
+
 use std::env;
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Read, Write};
@@ -17,7 +17,7 @@ use std::time::{Duration, SystemTime};
 const DEFAULT_BYTES: u64 = 256 << 20;
 const ENDING: &str = "code";
 /// Starts the name of everything that is not yet an entry.
-pub const SCRATCH_PREFIX: &str = "nikola-scratch-";
+const SCRATCH_PREFIX: &str = "nikola-scratch-";
 /// A scratch file of this age was left by a process that died.
 const ABANDONED: Duration = Duration::from_secs(3600);
 
@@ -45,18 +45,38 @@ fn checksum(key: &Hash, code: &[u8]) -> Hash {
     blake3::keyed_hash(key.as_bytes(), code)
 }
 
-pub struct Cache {
+struct Cache {
     folder: PathBuf,
     max_bytes: u64,
 }
 
 /// The code that is stored under `key`, or else what `build` gives, which is then stored.
-pub fn get_or_build(key: &Hash, build: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+pub fn get_or_build<E>(
+    key: &Hash,
+    build: impl FnOnce() -> Result<Vec<u8>, E>,
+) -> Result<Vec<u8>, E> {
     let cache = Cache::open();
     if let Some(code) = cache.as_ref().and_then(|cache| cache.get(key)) {
         return Ok(code);
     }
     build().inspect(|code| _ = cache.inspect(|cache| cache.put(key, code)))
+}
+
+/// A private folder for files that last a moment: the system's, or failing that, the cache's.
+/// `task` gets each in turn until it succeeds.
+pub fn in_scratch_folder<T>(mut task: impl FnMut(&Path) -> io::Result<T>) -> io::Result<T> {
+    let mut attempt = |parent: &Path| {
+        task(tempfile::Builder::new().prefix(SCRATCH_PREFIX).tempdir_in(parent)?.path())
+    };
+    attempt(&env::temp_dir())
+        .or_else(|error| Cache::open().and_then(|cache| attempt(&cache.folder).ok()).ok_or(error))
+}
+
+/// What tells the file at `path` from any other: its place, size and age.
+pub fn stamp(path: &Path) -> io::Result<String> {
+    let real = fs::canonicalize(path)?;
+    let file = fs::metadata(&real)?;
+    Ok(format!("{path:?} {real:?} {} {}.{}", file.len(), file.mtime(), file.mtime_nsec()))
 }
 
 fn variable(name: &str) -> Option<PathBuf> {
@@ -81,7 +101,7 @@ fn is_private(file: &fs::Metadata) -> bool {
 
 impl Cache {
     /// `None` where there is no folder that is this user's alone.
-    pub fn open() -> Option<Self> {
+    fn open() -> Option<Self> {
         // A folder of our own, so that the user's choice keeps its permissions and its other files.
         let folder = root()?.join("programs");
         DirBuilder::new().recursive(true).mode(0o700).create(&folder).ok()?;
@@ -89,10 +109,6 @@ impl Cache {
             env::var("NIKOLA_CACHE_BYTES").ok().and_then(|bytes| bytes.trim().parse().ok());
         is_private(&fs::metadata(&folder).ok()?)
             .then(|| Self { folder, max_bytes: max_bytes.unwrap_or(DEFAULT_BYTES) })
-    }
-
-    pub fn folder(&self) -> &Path {
-        &self.folder
     }
 
     fn path(&self, key: &Hash) -> PathBuf {

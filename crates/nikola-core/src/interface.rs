@@ -15,6 +15,7 @@ pub struct Interface {
     pub constants: Vec<Arc<Data>>,
     pub sites: Arc<Sites>,
 }
+nikola_lang::packed!(struct Interface { params, results, checks, constants, sites });
 
 /// One flat result.
 #[derive(Clone)]
@@ -25,6 +26,7 @@ pub struct Outlet {
     /// Whether it may be written over the argument in its position, where they have one shape.
     pub can_overwrite: bool,
 }
+nikola_lang::packed!(struct Outlet { ty, site, can_overwrite });
 
 impl Interface {
     /// That of code which has no checks and takes no constants. `keeps_program_order` if each

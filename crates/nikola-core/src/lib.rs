@@ -4,6 +4,8 @@
 //! makes it runnable. The `interp` back end defines what a program means.
 
 #[doc(hidden)]
+pub mod ahead;
+#[doc(hidden)]
 pub mod analysis;
 #[doc(hidden)]
 pub mod backend;

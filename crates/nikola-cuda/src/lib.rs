@@ -5,6 +5,7 @@
 
 #![doc(hidden)]
 
+mod ahead;
 mod gpu;
 mod lower;
 mod nvrtc;
@@ -17,6 +18,7 @@ pub use gpu::{Block, Gpu};
 pub use nvrtc::Nvrtc;
 
 use lower::Lowered;
+use nikola_core::ahead::AheadOfTime;
 use nikola_core::backend::{Artifact, Backend, Executable, Options};
 use nikola_core::ir::Function;
 use nikola_core::{cache, passes};
@@ -52,9 +54,7 @@ fn unavailable(message: impl Into<String>) -> Error {
 impl CudaBackend {
     pub fn on_device(number: usize) -> Result<Self> {
         let gpu = Gpu::open(number)?;
-        let backend = Self { gpu: Some(gpu.clone()), ..Self::offline(gpu.architecture)? };
-        backend.nvrtc()?;
-        Ok(backend)
+        Ok(Self { gpu: Some(gpu.clone()), ..Self::offline(gpu.architecture)? })
     }
 
     pub fn offline(architecture: u32) -> Result<Self> {
@@ -98,10 +98,8 @@ impl CudaBackend {
 
     /// The machine code of `source`, from the disk cache if it is there.
     pub fn cubin(&self, source: &str) -> Result<Vec<u8>> {
-        let (nvrtc, flags) = (self.nvrtc()?, nvrtc::flags(self.architecture).join(" "));
-        cache::get_or_build(&cache::key(source, &[nvrtc.identity(), &flags]), || {
-            nvrtc.cubin(source, self.architecture)
-        })
+        let key = cache::key(source, &[&self.toolchain()?]);
+        cache::get_or_build(&key, || self.nvrtc()?.cubin(source, self.architecture))
     }
 }
 
@@ -124,5 +122,9 @@ impl Backend for CudaBackend {
 
     fn memory(&self) -> Result<Option<&dyn Memory>> {
         Ok(Some(self.gpu()?.memory()))
+    }
+
+    fn ahead_of_time(&self) -> Option<&dyn AheadOfTime> {
+        Some(self)
     }
 }

@@ -16,6 +16,7 @@ pub struct Plan {
     /// How many sizes are guessed, and may turn out too small.
     pub demands: usize,
 }
+nikola_lang::packed!(struct Plan { main, var_count, threads, can_fail, detail_counts, cells, demands });
 
 impl Plan {
     /// Where the cells start in the words of `nk_status`: after the flag, and room for any details.

@@ -58,6 +58,11 @@ impl Error {
         self
     }
 
+    #[doc(hidden)]
+    pub fn site(&self) -> Option<&Site> {
+        self.0.site.as_ref()
+    }
+
     /// What kind of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

@@ -7,12 +7,15 @@
 //! - `library`: the language itself, written on untyped values.
 //! - `staged`: [`Exp`], the thin typed layer that users write against.
 //! - `host`: how host data enters and leaves a call.
+//! - `packing`: how a trace or a built program gets from the build to the binary.
 
 mod error;
 #[doc(hidden)]
 pub mod host;
 #[doc(hidden)]
 pub mod library;
+#[doc(hidden)]
+pub mod packing;
 #[doc(hidden)]
 pub mod staged;
 #[doc(hidden)]
@@ -23,6 +26,24 @@ pub mod trace;
 pub use error::{Error, ErrorKind, Result};
 pub use host::{Buffer, Input, Output, Returns, Tensor};
 pub use staged::public::*;
+
+/// The language's part of `nikola::prelude`.
+#[doc(hidden)]
+pub mod prelude {
+    pub use crate::{
+        Array, Boundary, Exp, Float, Int, Ix, Matrix, Num, Scalar, Target, Tensor, Val, Vector,
+        cond, for_loop, generate, iota, lit, while_loop, zip,
+    };
+}
+
+/// What `#[derive(Elem)]` names beside the public items.
+#[doc(hidden)]
+pub mod for_derive {
+    pub use crate::host::{Arguments, Results};
+    pub use crate::staged::{Stack, Values, stage_host};
+    pub use crate::table::{ScalarType, Type};
+    pub use crate::trace::{Traced, Value};
+}
 
 /// Every source file of this crate, as its path from the crate's root and its text.
 #[cfg(source_gathered)]

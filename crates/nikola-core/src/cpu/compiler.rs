@@ -1,7 +1,8 @@
 //! Finding and running the C compiler.
 
+use super::Isa;
 use super::source::Source;
-use super::{Isa, in_scratch_folder};
+use crate::cache::{self, in_scratch_folder};
 use nikola_lang::{Error, ErrorKind, Result};
 use std::ffi::OsStr;
 use std::os::unix::fs::MetadataExt;
@@ -79,11 +80,8 @@ impl Compiler {
             ))
         };
         let path = locate(name).ok_or_else(|| missing("was not found"))?;
-        let stamp = fs::canonicalize(&path).and_then(|real| {
-            let file = fs::metadata(&real)?;
-            Ok(format!("{path:?} {real:?} {} {}.{}", file.len(), file.mtime(), file.mtime_nsec()))
-        });
-        let stamp = stamp.map_err(|why| missing(&format!("cannot be read ({why})")))?;
+        let stamp =
+            cache::stamp(&path).map_err(|why| missing(&format!("cannot be read ({why})")))?;
 
         let mut known = KNOWN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         if let Some(compiler) = known.iter().find(|compiler| compiler.stamp == stamp) {

@@ -15,6 +15,13 @@ pub enum Isa {
 }
 
 impl Isa {
+    /// Those that a processor of this kind may have, the best first. Every one has the last.
+    pub const FAMILY: &[Self] = match () {
+        () if cfg!(target_arch = "x86_64") => &[Self::Avx512, Self::Avx2, Self::Sse2],
+        () if cfg!(target_arch = "aarch64") => &[Self::Neon],
+        () => &[Self::Portable(16)],
+    };
+
     /// The widest that this processor has.
     pub fn native() -> Self {
         Self::runnable()[0]

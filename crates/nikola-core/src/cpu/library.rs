@@ -1,11 +1,13 @@
 //! Loads machine code into this process.
 
-use super::in_scratch_folder;
 use super::runtime::Worker;
+use crate::cache::in_scratch_folder;
 use nikola_lang::host::Argument;
 use nikola_lang::{Error, ErrorKind, Result};
 use std::ffi::{c_int, c_void};
-use std::{fs, io};
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
 
 /// `nk_main`. It takes a [`Worker`].
 pub type Entry = unsafe extern "C" fn(*mut c_void, *const Argument) -> c_int;
@@ -14,6 +16,8 @@ pub struct Library {
     entry: Entry,
     /// Keeps `entry` mapped.
     _code: libloading::Library,
+    /// The loader knows a library by its path, so one that is named for a descriptor keeps that.
+    _file: Option<File>,
 }
 
 impl Library {
@@ -22,15 +26,19 @@ impl Library {
     /// # Safety
     /// `code` is a shared library that the CPU back end built.
     pub unsafe fn load(code: &[u8]) -> Result<Self> {
-        let loaded = in_scratch_folder(|folder| {
-            let path = folder.join("program.so");
-            fs::write(&path, code)?;
+        let open = |path: &Path, _file| {
+            fs::write(path, code)?;
             // SAFETY: generated code has no initialisers, and `nk_main` has this type.
             unsafe {
-                let library = libloading::Library::new(&path).map_err(io::Error::other)?;
+                let library = libloading::Library::new(path).map_err(io::Error::other)?;
                 let entry = *library.get::<Entry>(b"nk_main").map_err(io::Error::other)?;
-                Ok(Self { entry, _code: library })
+                Ok(Self { entry, _code: library, _file })
             }
+        };
+        let loaded = in_scratch_folder(|folder| open(&folder.join("program.so"), None));
+        #[cfg(target_os = "linux")]
+        let loaded = loaded.or_else(|error| {
+            file_in_memory().and_then(|(path, file)| open(&path, Some(file)).ok()).ok_or(error)
         });
         loaded.map_err(|why| {
             let advice = "set TMPDIR to a folder that may be written and whose files may be run";
@@ -48,5 +56,17 @@ impl Library {
     pub unsafe fn run(&self, worker: &mut Worker, arguments: &[Argument]) -> bool {
         // SAFETY: a `Worker` starts with the fields of `nk_worker`, and the caller vouches for the rest.
         unsafe { (self.entry)(std::ptr::from_mut(worker).cast(), arguments.as_ptr()) == 0 }
+    }
+}
+
+/// An empty file and its path, for a machine with no folder that can be written.
+#[cfg(target_os = "linux")]
+fn file_in_memory() -> Option<(std::path::PathBuf, File)> {
+    use std::os::fd::FromRawFd;
+    // SAFETY: the name is a C string, and the new descriptor has no other owner.
+    unsafe {
+        let descriptor = libc::memfd_create(c"nikola".as_ptr(), libc::MFD_CLOEXEC);
+        let path = format!("/proc/self/fd/{descriptor}").into();
+        (descriptor >= 0).then(|| (path, File::from_raw_fd(descriptor)))
     }
 }

@@ -1,6 +1,7 @@
 //! The CPU back end: C with explicit vectors, built by the system's compiler, kept in a disk cache,
 //! loaded into this process, and run on rayon's threads.
 
+mod ahead;
 mod compiler;
 mod helpers;
 mod isa;
@@ -14,8 +15,9 @@ pub use compiler::COMPILER_FLAGS;
 
 pub use isa::Isa;
 
+use crate::ahead::AheadOfTime;
 use crate::backend::{Artifact, Backend, Executable, Math, Options};
-use crate::cache::{self, Cache};
+use crate::cache;
 use crate::interface::Interface;
 use crate::ir::Function;
 use crate::kernel::{outline, print};
@@ -111,16 +113,8 @@ impl Backend for CpuBackend {
         let (interface, threads) = (artifact.interface.clone(), options.threads.clone());
         Ok(Box::new(runtime::Program { library, interface, threads }))
     }
-}
 
-/// A private folder for files that last a moment: the system's, or failing that, the cache's.
-/// `task` gets each in turn until it succeeds.
-fn in_scratch_folder<T>(
-    mut task: impl FnMut(&std::path::Path) -> std::io::Result<T>,
-) -> std::io::Result<T> {
-    let mut attempt = |parent: &std::path::Path| {
-        task(tempfile::Builder::new().prefix(cache::SCRATCH_PREFIX).tempdir_in(parent)?.path())
-    };
-    attempt(&std::env::temp_dir())
-        .or_else(|error| Cache::open().and_then(|cache| attempt(cache.folder()).ok()).ok_or(error))
+    fn ahead_of_time(&self) -> Option<&dyn AheadOfTime> {
+        Some(self)
+    }
 }

@@ -10,6 +10,7 @@ pub struct Sites {
     /// The loads that feed a `select`, `&` or `|`, which their writer may have taken for a guard.
     pub unguarded: Set<SiteId>,
 }
+nikola_lang::packed!(struct Sites { places, unguarded });
 
 /// A check that failed while a program ran.
 #[derive(Clone, Debug)]

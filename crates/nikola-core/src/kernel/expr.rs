@@ -18,6 +18,16 @@ pub enum Kind {
     /// In CUDA, a closure's parameter that stands for its argument.
     Reference,
 }
+nikola_lang::packed!(
+    enum Kind {
+        Scalar(ty),
+        Vector(ty),
+        Pointer(ty),
+        Owner,
+        Inferred,
+        Reference,
+    }
+);
 
 impl Kind {
     pub const INDEX: Self = Self::Scalar(ScalarType::I64);
@@ -39,6 +49,7 @@ pub struct Var {
     /// What it is for, which starts its name.
     pub role: &'static str,
 }
+nikola_lang::packed!(struct Var { id, kind, role });
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expr {
@@ -64,6 +75,23 @@ pub enum Expr {
     /// The lanes with these numbers, counted through two vectors.
     Shuffle(ScalarType, Box<[Expr; 2]>, Vec<usize>),
 }
+nikola_lang::packed!(
+    enum Expr {
+        Var(var),
+        Constant(constant),
+        Null,
+        Worker,
+        Infix(symbol, pair),
+        Not(operand),
+        Apply(op, kind, operands),
+        Call(name, kinds, arguments),
+        Instance(name, parameters, arguments),
+        Cast(kind, operand),
+        Index(pair),
+        List(kind, items),
+        Shuffle(ty, pair, lanes),
+    }
+);
 
 pub fn call(name: &'static str, kinds: &[Kind], arguments: impl IntoIterator<Item = Expr>) -> Expr {
     Expr::Call(name, kinds.to_vec(), arguments.into_iter().collect())

@@ -74,6 +74,13 @@ pub enum Stmt {
         tasks: Option<Var>,
     },
 }
+nikola_lang::packed!(enum Stmt {
+    Comment(text), Declare(var, value), Local(var, length), Assign(var, value),
+    Store { pointer, index, value }, Do(effect), Try(effect), If(condition, yes, no), Scope(body),
+    For { index, from, to, body }, Loop(id, body), Break(id, condition),
+    Launch { task, tasks, body }, Closure { name, params, body, is_inlined }, Unroll(wanted),
+    Call { routine, inputs, outputs, tasks },
+});
 
 impl Stmt {
     pub fn blocks(&self) -> impl Iterator<Item = &Block> {

@@ -49,7 +49,13 @@ pub fn driver_error(error: DriverError) -> Error {
         | CUresult::CUDA_ERROR_INVALID_VALUE => ErrorKind::Internal,
         _ => ErrorKind::Unavailable,
     };
-    Error::new(kind, format!("the CUDA driver reports {:?}: {meaning}", error.0))
+    let advice = match error.0 {
+        CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION => {
+            ". The driver is older than the NVRTC that precompiled this program: update it, or build with an older NVRTC"
+        }
+        _ => "",
+    };
+    Error::new(kind, format!("the CUDA driver reports {:?}: {meaning}{advice}", error.0))
 }
 
 /// cudarc panics on a missing library or symbol, so this comes before any other call.

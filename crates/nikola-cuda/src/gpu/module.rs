@@ -22,16 +22,16 @@ unsafe impl Sync for Module {}
 
 impl Module {
     /// # Safety
-    /// `cubin` is whole.
+    /// `code` is a whole cubin, or PTX that ends in a zero byte.
     pub unsafe fn load(
         gpu: &Arc<Gpu>,
-        cubin: &[u8],
+        code: &[u8],
         names: impl Iterator<Item = String>,
     ) -> Result<Self> {
         gpu.bind()?;
         // SAFETY: the caller's promise.
         let handle =
-            unsafe { result::module::load_data(cubin.as_ptr().cast()) }.map_err(driver_error)?;
+            unsafe { result::module::load_data(code.as_ptr().cast()) }.map_err(driver_error)?;
         let mut module = Self { gpu: gpu.clone(), handle, kernels: Vec::new() };
         // SAFETY: the module is loaded.
         let find = |name| unsafe {

@@ -41,6 +41,10 @@ pub enum Check {
     /// The user's own message.
     Assert(Arc<String>),
 }
+crate::packed!(enum Check {
+    Index { axis }, Key, Slice, Offsets, Cover, NoOffsets, Divisor, Empty, Shapes, Rows, Product,
+    Broadcast { rank }, Reshape, Size, Memory, Assert(message),
+});
 
 impl Check {
     /// The check on one index into an array of rank `rank`.

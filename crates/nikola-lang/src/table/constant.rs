@@ -9,6 +9,7 @@ pub struct Constant {
     ty: ScalarType,
     bits: u64,
 }
+crate::packed!(struct Constant { ty, bits });
 
 impl Constant {
     /// Takes the low bits that `ty` has.

@@ -31,6 +31,21 @@ impl Data {
         Self { ty, len: elements.len(), words }
     }
 
+    /// The inverse of [`as_bytes`](Self::as_bytes).
+    pub fn from_bytes(ty: ScalarType, bytes: &[u8]) -> Self {
+        let mut words = vec![0u64; bytes.len().div_ceil(8)];
+        // SAFETY: `words` has room for them.
+        unsafe {
+            words.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len())
+        };
+        Self { ty, len: bytes.len() / ty.size(), words }
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        // SAFETY: `words` holds `len` elements of this type.
+        unsafe { std::slice::from_raw_parts(self.as_ptr(), self.len * self.ty.size()) }
+    }
+
     pub fn ty(&self) -> ScalarType {
         self.ty
     }

@@ -38,6 +38,7 @@ macro_rules! table_id {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(pub u32);
+        $crate::packed!(struct $name { 0 });
 
         impl $name {
             /// The id of the entry at `index`.

@@ -39,6 +39,10 @@ pub enum OpKind {
         sinks: Arc<[Sink]>,
     },
 }
+crate::packed!(enum OpKind {
+    Scalar(op), Require(check), Extent(axis), Load, Reshape, Sort { order }, Data(data),
+    Print(label), If, For, While, Sweep { rank, sinks },
+});
 
 /// The types that a region takes and yields.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -47,6 +47,7 @@ macro_rules! scalar_ops {
             /// Stands for its definition in the library, until that is expanded.
             Math(MathFunction),
         }
+        crate::packed!(enum ScalarOp { $($op,)* Cast(to), Bitcast(to), Math(function) });
 
         impl ScalarOp {
             /// The operations that carry no type or function.
@@ -172,6 +173,7 @@ macro_rules! math_functions {
         /// A function that `library::math` defines from the other operations.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum MathFunction { $($function),* }
+        crate::packed!(enum MathFunction { $($function),* });
 
         impl MathFunction {
             pub const ALL: &[Self] = &[$(Self::$function),*];

@@ -32,6 +32,10 @@ pub enum Sink {
     /// of rank 2, the arrays have rank 2, and each row goes to the row that its first key names.
     Bins { fields: usize },
 }
+crate::packed!(enum Sink {
+    Store, Rows { rank }, Runs, Reduce { fields }, Scan { fields, inclusive }, Compact { fields },
+    Scatter { fields }, Bins { fields },
+});
 
 /// Which of a sweep's body values, operands, regions and results belong to one sink.
 #[derive(Clone, Debug)]

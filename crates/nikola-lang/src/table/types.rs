@@ -17,6 +17,21 @@ pub enum ScalarType {
     F32,
     F64,
 }
+crate::packed!(
+    enum ScalarType {
+        Bool,
+        I8,
+        I16,
+        I32,
+        I64,
+        U8,
+        U16,
+        U32,
+        U64,
+        F32,
+        F64,
+    }
+);
 
 use ScalarType::*;
 
@@ -98,6 +113,7 @@ pub struct Type {
     pub scalar: ScalarType,
     rank: u8,
 }
+crate::packed!(struct Type { scalar, rank });
 
 impl Type {
     pub const BOOL: Self = Self::new(Bool, 0);

@@ -19,6 +19,7 @@ pub struct Value {
     pub(super) id: u32,
     pub(super) ty: Type,
 }
+crate::packed!(struct Value { id, ty });
 
 impl Value {
     /// The position in [`Trace::values`].
@@ -38,6 +39,13 @@ pub enum Origin {
     Param(ScopeId),
     Result(NodeId),
 }
+crate::packed!(
+    enum Origin {
+        Constant(constant),
+        Param(scope),
+        Result(node),
+    }
+);
 
 #[derive(Debug)]
 pub struct Node {
@@ -50,6 +58,7 @@ pub struct Node {
     pub scope: ScopeId,
     pub site: SiteId,
 }
+crate::packed!(struct Node { kind, operands, regions, results, scope, site });
 
 #[derive(Debug)]
 pub struct Scope {
@@ -57,6 +66,7 @@ pub struct Scope {
     pub yields: Few<Value>,
     pub site: SiteId,
 }
+crate::packed!(struct Scope { params, yields, site });
 
 /// Scope 0 is the function itself.
 #[derive(Debug, Default)]
@@ -68,6 +78,7 @@ pub struct Trace {
     /// What the user passed to `select`, `&` or `|`, and may believe to be evaluated only if needed.
     pub eager_operands: Vec<Value>,
 }
+crate::packed!(struct Trace { values, nodes, scopes, sites, eager_operands });
 
 impl Trace {
     pub fn origin(&self, value: Value) -> Origin {

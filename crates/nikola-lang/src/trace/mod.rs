@@ -2,6 +2,7 @@
 
 mod graph;
 mod handle;
+pub mod helper;
 mod recorder;
 mod site;
 

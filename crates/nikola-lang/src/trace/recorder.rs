@@ -9,6 +9,7 @@ use crate::table::{Constant, Few, MAX_DEPTH, MAX_VALUES, Map, OpKind, Signature,
 use crate::{Error, ErrorKind, Result};
 use std::cell::RefCell;
 use std::panic::Location;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 /// The trace has failed, and holds the reason.
@@ -36,6 +37,9 @@ pub(super) struct Recorder {
     checks: Vec<Value>,
     error: Option<Error>,
 }
+
+/// What ends the process at its first mistake, in one that only traces.
+pub(super) static ON_REFUSAL: OnceLock<fn(&Error) -> !> = OnceLock::new();
 
 thread_local! {
     static RECORDER: RefCell<Option<Recorder>> = const { RefCell::new(None) };
@@ -199,7 +203,8 @@ pub(crate) fn inspect<R>(look: impl FnOnce(&Trace) -> R) -> R {
 impl Recorder {
     pub fn refuse(&mut self, kind: ErrorKind, message: String) -> Abandoned {
         let site = self.trace.sites[self.current_site.index()].clone();
-        self.error.get_or_insert_with(|| Error::new(kind, message).at(site));
+        let first = self.error.get_or_insert_with(|| Error::new(kind, message).at(site));
+        ON_REFUSAL.get().inspect(|stop| stop(first));
         Abandoned(())
     }
 

@@ -16,6 +16,7 @@ pub struct Site {
     pub line: u32,
     pub column: u32,
 }
+crate::packed!(struct Site { file, line, column });
 
 impl From<&'static Location<'static>> for Site {
     fn from(location: &'static Location<'static>) -> Self {
