@@ -13,7 +13,9 @@ from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import cold
 import measure
+import precompiled
 import scaling
 from pairs import time_ratio
 from run import Result
@@ -136,17 +138,21 @@ def compare(args: argparse.Namespace, library: Library) -> bool:
     print(f"{'workload':<15}{'entry':<13}{'min ms':>10}{'median ms':>11}{'first ms':>10}   speed")
     results: dict[str, Rows] = {}
     extras: dict[str, Extra] = {}
+    ahead: dict[str, precompiled.Figures] = {}
     for name in names:
         results[name] = run.benchmark(WORKLOADS[name], peers, args.rounds)
         print_rows(name, results[name])
         if not any(results[name][entry].error for entry in ENTRIES):
             fast_gain = time_ratio(library.runs["nikola"], library.runs["nikola-fast"])
             extras[name] = Extra(library.traffic("nikola"), fast_gain)
+            ahead[name] = precompiled.compare(library, WORKLOADS[name])
         for entry in ENTRIES:
             if args.listings and entry in results[name] and (listing := library.listing(entry)):
                 (args.listings / f"{name}.{entry}.c").write_text(listing)
     print_ratios(results)
     print_efficiency(results, extras, max(copy.values()))
+    precompiled.report(ahead)
+    starts = {} if args.no_cold else cold.report(args.library, names, chosen)
     sizes = {} if args.no_sizes else scaling.report(library, names, args.rounds)
 
     if args.json:
@@ -156,17 +162,21 @@ def compare(args: argparse.Namespace, library: Library) -> bool:
             "copy_gb_per_s_by_threads": copy,
             "results": {w: {p: asdict(r) for p, r in rows.items()} for w, rows in results.items()},
             "extras": {name: asdict(extra) for name, extra in extras.items()},
+            "precompiled": {name: asdict(figures) for name, figures in ahead.items()},
+            "cold_ms": starts,
             "sizes": {name: figures and asdict(figures) for name, figures in sizes.items()},
         }
         args.json.write_text(json.dumps(document, indent=2) + "\n")
     has_error = any(r.error for rows in results.values() for r in rows.values())
-    return not has_error and all(sizes.values())
+    has_same_bits = all(figures.has_same_bits for figures in ahead.values())
+    return not has_error and has_same_bits and all(sizes.values())
 
 
 def main() -> int:
     """Run the command; the exit status is 1 if anything failed or gave a wrong result."""
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--no-sizes", action="store_true")
+    parser.add_argument("--no-cold", action="store_true")
     args = parse_arguments(parser)
     with tempfile.TemporaryDirectory(prefix="nikola-bench-") as scratch:
         return 0 if compare(args, Library(args.library, Path(scratch))) else 1

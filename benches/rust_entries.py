@@ -19,6 +19,7 @@ GPU_ENTRIES = ("nikola-gpu", "nikola-gpu-fast")
 """These keep their inputs and outputs on the device."""
 ALONE = "nikola-alone"
 """nikola on one thread."""
+PRECOMPILED = "nikola-precompiled"
 WHOLE = c_size_t(-1).value
 """The length that `bench_run` leaves alone when it fills its outputs."""
 

@@ -2,6 +2,7 @@
 
 mod black_scholes;
 mod pictures;
+mod precompiled;
 mod simulations;
 mod targets;
 

@@ -13,6 +13,7 @@ mod maker;
 mod productions;
 mod program;
 mod schedules;
+mod stored;
 mod toolchains;
 
 use campaign::campaign;

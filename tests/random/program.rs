@@ -1,18 +1,21 @@
 //! A whole random program, with the inputs to try it on.
 
 use crate::common::data::Data;
-use crate::common::engine::trace;
 use crate::inputs::{Param, random_inputs};
 use crate::maker::{Made, Maker, Setting, Want};
 use crate::productions;
 use fastrand::Rng;
 use nikola_core::ir::Function;
+use nikola_core::reify::reify;
 use nikola_lang::library::{Traced, Value};
 use nikola_lang::table::{ScalarType, Type};
+use nikola_lang::trace::{Trace, record};
 use std::collections::BTreeSet;
+use std::panic::Location;
 use std::rc::Rc;
 
 pub struct Program {
+    pub trace: Trace,
     pub function: Function,
     pub inputs: Vec<Vec<Data>>,
     /// The key and the production of each step that made it, parents first.
@@ -93,7 +96,7 @@ impl Program {
         let mut maker = Maker::new(rng, setting.clone(), fuel, scale.allowance);
 
         let types: Vec<_> = params.iter().map(|param| param.ty).collect();
-        let function = trace(&types, |values| {
+        let trace = record(Location::caller().into(), &types, |values| {
             for (&value, &Param { room, family, .. }) in values.iter().zip(&params) {
                 maker.learn(Made { value, room, family });
             }
@@ -108,6 +111,7 @@ impl Program {
             };
             (0..count).map(result).collect()
         });
-        Self { function, inputs, steps: setting.steps.take() }
+        let trace = trace.unwrap();
+        Self { function: reify(&trace), trace, inputs, steps: setting.steps.take() }
     }
 }

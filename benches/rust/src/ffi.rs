@@ -1,7 +1,7 @@
 //! The functions that `rust_entries.py` calls. Those that can fail return a message, or null.
 
 use crate::data::Data;
-use crate::job::Job;
+use crate::job::{Job, Way};
 use crate::memory::peak_during;
 use crate::workloads::ALL;
 use nikola::{Cpu, Cuda, Math};
@@ -63,11 +63,13 @@ unsafe extern "C" fn bench_prepare(
         JOBS.with_borrow_mut(|jobs| jobs.retain(|(name, _)| **name != *entry));
         let workload = ALL.iter().find(|workload| workload.name.as_bytes() == name.to_bytes());
         let workload = workload.ok_or("unknown workload")?;
+        let cpu = |device| (workload.nikola)(Way::AtRunTime(device), data);
         let gpu = |math| (workload.resident)(Cuda::new()?.with_math(math).into_any(), data);
         let job = match entry.to_bytes().split(|&byte| byte == b'/').next().unwrap_or_default() {
-            b"nikola-alone" => (workload.nikola)(Cpu::new()?.with_threads(1), data),
-            b"nikola" => (workload.nikola)(Cpu::new()?.with_math(Math::Exact), data),
-            b"nikola-fast" => (workload.nikola)(Cpu::new()?.with_math(Math::Fast), data),
+            b"nikola-alone" => cpu(Cpu::new()?.with_threads(1)),
+            b"nikola" => cpu(Cpu::new()?),
+            b"nikola-fast" => cpu(Cpu::new()?.with_math(Math::Fast)),
+            b"nikola-precompiled" => (workload.nikola)(Way::Precompiled(Cpu::new()?), data),
             b"nikola-gpu" => gpu(Math::Exact)?,
             b"nikola-gpu-fast" => gpu(Math::Fast)?,
             b"rust-rayon" => (workload.rayon)(data),

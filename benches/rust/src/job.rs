@@ -80,16 +80,30 @@ where
     }
 }
 
-/// A job that calls `program`. Its first run compiles it, as the peers' first calls do.
-pub fn staged<Args, P: Program<Cpu, Args, Sig: 'static> + Clone + 'static, L: Length>(
-    cpu: Device<Cpu>,
-    program: P,
-    mut call: impl FnMut(&Compiled<Cpu, P::Sig>) -> Result<L> + 'static,
-) -> Box<dyn Job> {
-    keeping(cpu, program, (), move |compiled, ()| call(compiled))
+/// When a program for the CPU is compiled.
+pub enum Way {
+    AtRunTime(Device<Cpu>),
+    Precompiled(Device<Cpu>),
 }
 
-/// As [`staged`], for a job that keeps its own `outputs`.
+type Loader<Sig> = fn(&Device<Cpu>) -> Result<Compiled<Cpu, Sig>>;
+
+/// A job that calls `program`. Its first run compiles or loads it, as the peers' first calls do.
+pub fn staged<Args, P: Program<Cpu, Args, Sig: 'static> + Clone + 'static, L: Length>(
+    way: Way,
+    program: P,
+    load: Loader<P::Sig>,
+    mut call: impl FnMut(&Compiled<Cpu, P::Sig>) -> Result<L> + 'static,
+) -> Box<dyn Job> {
+    let compile = Box::new(move || match &way {
+        Way::AtRunTime(cpu) => cpu.compile(program.clone()),
+        Way::Precompiled(cpu) => load(cpu),
+    });
+    let call = move |compiled: &Compiled<Cpu, P::Sig>, (): &mut ()| call(compiled);
+    Box::new(Staged { compile, compiled: None, outputs: (), length: None, call })
+}
+
+/// A job that compiles `program` in its first run, and keeps its own `outputs`.
 pub fn keeping<B: Target, Args, P, O: Outputs + 'static, L: Length>(
     device: Device<B>,
     program: P,

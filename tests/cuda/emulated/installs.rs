@@ -8,7 +8,8 @@ use std::{env, fs};
 
 fn is_refused(words: &[&str], break_it: impl FnOnce(&mut Command, &Path)) {
     if role().is_some() {
-        let error = Cuda::new().unwrap_err();
+        let double = |xs: nikola::cuda::Vector<f32>| xs * 2.0;
+        let error = Cuda::new().and_then(|gpu| gpu.compile(double)).unwrap_err();
         assert_eq!(
             (error.kind(), error.file()),
             (ErrorKind::Unavailable, Some(file!())),

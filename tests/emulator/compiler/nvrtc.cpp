@@ -1,4 +1,5 @@
-// The NVRTC entry points. The real NVRTC sees every program first; only the cubin is replaced.
+// The NVRTC entry points. The real NVRTC sees every program first; only the cubin is replaced,
+// and the PTX gains a comment.
 
 #pragma GCC visibility push(default)
 #include <nvrtc.h>
@@ -7,11 +8,12 @@
 #include <dlfcn.h>
 
 #include "compiler/host_compiler.h"
+#include "image.h"
 #include "support.h"
 
 struct _nvrtcProgram {
     nvrtcProgram real;
-    std::string name, source, log, image;
+    std::string name, source, log, image, ptx;
 };
 
 namespace {
@@ -67,7 +69,7 @@ nvrtcResult nvrtcCreateProgram(nvrtcProgram *program, const char *source, const 
     nvrtcResult result =
         REAL(nvrtcCreateProgram)(&real, source, name, header_count, headers, header_names);
     if (result != NVRTC_SUCCESS) return result;
-    *program = new _nvrtcProgram{real, name ? name : "default_program", source, {}, {}};
+    *program = new _nvrtcProgram{real, name ? name : "default_program", source, {}, {}, {}};
     return NVRTC_SUCCESS;
 }
 
@@ -88,12 +90,14 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char *con
     program->image.clear();
     if (result != NVRTC_SUCCESS) return result;
 
+    program->ptx = fetch(real, REAL(nvrtcGetPTXSize), REAL(nvrtcGetPTX)).c_str();
     std::string cubin = fetch(real, REAL(nvrtcGetCUBINSize), REAL(nvrtcGetCUBIN));
     if (cubin.empty()) return NVRTC_SUCCESS; // The architecture is a virtual one.
     auto image = emulator::compile_for_host(
         {program->name, program->source, {options, options + count}, cubin}, program->log);
     if (!image) return NVRTC_ERROR_COMPILATION;
     program->image = *image;
+    program->ptx = emulator::with_image(program->ptx, *image);
     return NVRTC_SUCCESS;
 }
 
@@ -106,11 +110,11 @@ nvrtcResult nvrtcGetProgramLog(nvrtcProgram program, char *log) {
 }
 
 nvrtcResult nvrtcGetPTXSize(nvrtcProgram program, size_t *size) {
-    return program ? REAL(nvrtcGetPTXSize)(program->real, size) : NVRTC_ERROR_INVALID_PROGRAM;
+    return query(program, size, [&] { *size = program->ptx.size() + 1; });
 }
 
 nvrtcResult nvrtcGetPTX(nvrtcProgram program, char *ptx) {
-    return program ? REAL(nvrtcGetPTX)(program->real, ptx) : NVRTC_ERROR_INVALID_PROGRAM;
+    return query(program, ptx, [&] { std::strcpy(ptx, program->ptx.c_str()); });
 }
 
 nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t *size) {

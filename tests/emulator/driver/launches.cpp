@@ -27,10 +27,22 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
         CUctx_st &context = current_context();
         require(module && image);
         auto bytes = static_cast<const char *>(image);
+        bool is_ptx = !std::strncmp(bytes, "//", 2);
+        std::string compiled;
+        if (is_ptx) {
+            // The real compiler is CUDA 13.0, whose PTX no older driver reads.
+            int version = 0;
+            cuDriverGetVersion(&version);
+            require(version >= 13000, CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
+            compiled = image_in(bytes);
+            require(!compiled.empty(), CUDA_ERROR_INVALID_PTX);
+            bytes = compiled.data();
+        }
         ImageHeader header;
         require(!std::strncmp(bytes, header.expected_magic, sizeof header.magic), CUDA_ERROR_INVALID_IMAGE);
         std::memcpy(&header, bytes, sizeof header);
-        require(header.architecture == 10 * architecture_major + architecture_minor,
+        uint64_t own = 10 * architecture_major + architecture_minor;
+        require(is_ptx ? header.architecture <= own : header.architecture == own,
                 CUDA_ERROR_NO_BINARY_FOR_GPU);
         std::unique_ptr<Module> code = Module::load({bytes + sizeof header, header.length});
         require(code != nullptr, CUDA_ERROR_INVALID_IMAGE);

@@ -68,13 +68,14 @@ impl Family {
             |a: Matrix<f32>, b: Matrix<f32>, offsets: Vector<i32>, keys: Vector<i32>, n: Ix| {
                 (self.make)(&mut Rng::with_seed(seed), Given { a, b, offsets, keys, n, seed })
             };
-        let function = reify(&nikola::Program::trace(make, Location::caller().into()).unwrap());
+        let trace = nikola::Program::trace(make, Location::caller().into()).unwrap();
+        let function = reify(&trace);
         let mut rng = Rng::with_seed(!seed);
         let mut extent = || [0, 1, 2, 3, 5, 8, 15, 16, 17, 18, 24, 33, 37][rng.usize(..13)];
         let mut shapes: Vec<_> = (0..6).map(|_| [extent(), extent()]).collect();
         shapes.extend([[35, 19], [7, 70], self.large]);
         let inputs = shapes.into_iter().map(|shape| inputs(&mut rng, shape)).collect();
-        Program { function, inputs, steps: Vec::new() }
+        Program { trace, function, inputs, steps: Vec::new() }
     }
 
     fn check(&self, first: u64, count: u64, engine: impl Fn(u64) -> Engine, threads: usize) {

@@ -1,44 +1,53 @@
 //! The prices of American puts, on a binomial lattice.
 
 use super::prelude::*;
+pub use kernels::program;
+use kernels::{RATE, STEPS, VOLATILITY};
 
-const STEPS: i64 = 512;
-const RATE: f32 = 0.02;
-const VOLATILITY: f32 = 0.3;
+#[nikola::precompile(cpu)]
+mod kernels {
+    use nikola::prelude::*;
 
-/// The price of each option.
-pub fn program<B: Target>(
-    spot: Vector<B, f32>,
-    strike: Vector<B, f32>,
-    years: Vector<B, f32>,
-) -> Vector<B, f32> {
-    zip((spot, strike, years)).map(|(spot, strike, years)| {
-        let dt = years / STEPS as f32;
-        let (jump, growth) = (dt.sqrt() * VOLATILITY, (dt * RATE).exp());
-        let chance = (growth - (-jump).exp()) / (jump.exp() - (-jump).exp());
-        let (up, down) = (chance / growth, (1.0 - chance) / growth);
-        // Even and odd price levels have a row each, so that a time step reads a contiguous run.
-        let exercise = generate((2, STEPS + 1), |(parity, k)| {
-            strike - spot * (jump * (2 * k + parity - STEPS).cast::<f32>()).exp()
-        });
-        let today = for_loop(STEPS, exercise.row(0).max(0.0), |step, later| {
-            let back = step + 1;
-            generate(later.len() - 1, |j| {
-                let (hold, now) = (
-                    up.mul_add(later.at(j + 1), down * later.at(j)),
-                    exercise.at((back & 1, (back >> 1) + j)),
-                );
-                hold.gt(now).select(hold, now)
-            })
-        });
-        today.at(0)
-    })
+    pub(super) const STEPS: i64 = 512;
+    pub(super) const RATE: f32 = 0.02;
+    pub(super) const VOLATILITY: f32 = 0.3;
+
+    /// The price of each option.
+    pub fn program<B: Target>(
+        spot: Vector<B, f32>,
+        strike: Vector<B, f32>,
+        years: Vector<B, f32>,
+    ) -> Vector<B, f32> {
+        zip((spot, strike, years)).map(|(spot, strike, years)| {
+            let dt = years / STEPS as f32;
+            let (jump, growth) = (dt.sqrt() * VOLATILITY, (dt * RATE).exp());
+            let chance = (growth - (-jump).exp()) / (jump.exp() - (-jump).exp());
+            let (up, down) = (chance / growth, (1.0 - chance) / growth);
+            // Even and odd price levels have a row each, so that a time step reads a contiguous run.
+            let exercise = generate((2, STEPS + 1), |(parity, k)| {
+                strike - spot * (jump * (2 * k + parity - STEPS).cast::<f32>()).exp()
+            });
+            let today = for_loop(STEPS, exercise.row(0).max(0.0), |step, later| {
+                let back = step + 1;
+                generate(later.len() - 1, |j| {
+                    let (hold, now) = (
+                        up.mul_add(later.at(j + 1), down * later.at(j)),
+                        exercise.at((back & 1, (back >> 1) + j)),
+                    );
+                    hold.gt(now).select(hold, now)
+                })
+            });
+            today.at(0)
+        })
+    }
 }
 
-pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+pub(super) fn nikola(cpu: Way, data: &Data) -> Box<dyn Job> {
     let [spot, strike, years] = [c"spot", c"strike", c"years"].map(|name| data.vector(name));
     let price = data.output([spot.len()]);
-    staged(cpu, program, move |puts| puts.call_into(spot, strike, years, &mut *price).map(drop))
+    staged(cpu, program, kernels::cpu::program, move |puts| {
+        puts.call_into(spot, strike, years, &mut *price).map(drop)
+    })
 }
 
 /// The program, with its arrays on `device`.

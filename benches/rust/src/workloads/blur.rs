@@ -1,23 +1,32 @@
 //! A separable five-tap blur.
 
 use super::prelude::*;
+use kernels::TAPS;
+pub use kernels::program;
 
-const TAPS: [f32; 3] = [0.0625, 0.25, 0.375];
+#[nikola::precompile(cpu)]
+mod kernels {
+    use nikola::prelude::*;
 
-fn taps<B: Target>(at: impl Fn(i64) -> Exp<B, f32>) -> Exp<B, f32> {
-    (at(-2) + at(2)).mul_add(TAPS[0], (at(-1) + at(1)).mul_add(TAPS[1], at(0) * TAPS[2]))
+    pub(super) const TAPS: [f32; 3] = [0.0625, 0.25, 0.375];
+
+    fn taps<B: Target>(at: impl Fn(i64) -> Exp<B, f32>) -> Exp<B, f32> {
+        (at(-2) + at(2)).mul_add(TAPS[0], (at(-1) + at(1)).mul_add(TAPS[1], at(0) * TAPS[2]))
+    }
+
+    /// The picture, blurred down its columns and then along its rows.
+    pub fn program<B: Target>(image: Matrix<B, f32>) -> Matrix<B, f32> {
+        let down = image.stencil(Boundary::Clamp, |window| taps(|k| window.at((k, 0))));
+        down.rows().map(|row| row.stencil(Boundary::Clamp, |window| taps(|k| window.at(k))))
+    }
 }
 
-/// The picture, blurred down its columns and then along its rows.
-pub fn program<B: Target>(image: Matrix<B, f32>) -> Matrix<B, f32> {
-    let down = image.stencil(Boundary::Clamp, |window| taps(|k| window.at((k, 0))));
-    down.rows().map(|row| row.stencil(Boundary::Clamp, |window| taps(|k| window.at(k))))
-}
-
-pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+pub(super) fn nikola(cpu: Way, data: &Data) -> Box<dyn Job> {
     let image = data.array(c"image");
     let blurred = data.output(image.1);
-    staged(cpu, program, move |blur| blur.call_into(image, (&mut *blurred, image.1)).map(drop))
+    staged(cpu, program, kernels::cpu::program, move |blur| {
+        blur.call_into(image, (&mut *blurred, image.1)).map(drop)
+    })
 }
 
 /// The program, with its arrays on `device`.

@@ -1,16 +1,24 @@
 //! The dot product of two vectors.
 
 use super::prelude::*;
+pub use kernels::program;
 
-/// The sum of `x y`.
-pub fn program<B: Target>(x: Vector<B, f32>, y: Vector<B, f32>) -> Exp<B, f32> {
-    x.dot(y)
+#[nikola::precompile(cpu)]
+mod kernels {
+    use nikola::prelude::*;
+
+    /// The sum of `x y`.
+    pub fn program<B: Target>(x: Vector<B, f32>, y: Vector<B, f32>) -> Exp<B, f32> {
+        x.dot(y)
+    }
 }
 
-pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+pub(super) fn nikola(cpu: Way, data: &Data) -> Box<dyn Job> {
     let (x, y) = (data.vector(c"x"), data.vector(c"y"));
     let sum = data.output([]);
-    staged(cpu, program, move |dot| dot.call(x, y).map(|result| sum[0] = result))
+    staged(cpu, program, kernels::cpu::program, move |dot| {
+        dot.call(x, y).map(|result| sum[0] = result)
+    })
 }
 
 /// The program, with its arrays on `device`.

@@ -1,16 +1,24 @@
 //! Keeping half of the elements.
 
 use super::prelude::*;
+pub use kernels::program;
 
-/// The elements above a half, in order.
-pub fn program<B: Target>(x: Vector<B, f32>) -> Vector<B, f32> {
-    x.filter(|x| x.gt(0.5))
+#[nikola::precompile(cpu)]
+mod kernels {
+    use nikola::prelude::*;
+
+    /// The elements above a half, in order.
+    pub fn program<B: Target>(x: Vector<B, f32>) -> Vector<B, f32> {
+        x.filter(|x| x.gt(0.5))
+    }
 }
 
-pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+pub(super) fn nikola(cpu: Way, data: &Data) -> Box<dyn Job> {
     let x = data.vector(c"x");
     let kept = data.output([x.len()]);
-    staged(cpu, program, move |filter| filter.call_into(x, &mut *kept).map(|[len]| len))
+    staged(cpu, program, kernels::cpu::program, move |filter| {
+        filter.call_into(x, &mut *kept).map(|[len]| len)
+    })
 }
 
 /// The program, with its arrays on `device`.

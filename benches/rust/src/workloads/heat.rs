@@ -1,26 +1,35 @@
 //! Jacobi steps of the heat equation.
 
 use super::prelude::*;
+use kernels::STEPS;
+pub use kernels::program;
 
-const STEPS: usize = 50;
+#[nikola::precompile(cpu)]
+mod kernels {
+    use nikola::prelude::*;
 
-/// The grid after every step. Its outermost rows and columns keep their values.
-pub fn program<B: Target>(grid: Matrix<B, f32>) -> Matrix<B, f32> {
-    let (height, width) = grid.shape();
-    for_loop(STEPS, grid, |_, u| {
-        u.stencil(Boundary::Zero, |w| {
-            let (y, x) = w.index();
-            let is_edge = y.eq(0) | y.eq(height - 1) | x.eq(0) | x.eq(width - 1);
-            let around = w.at((-1, 0)) + w.at((1, 0)) + w.at((0, -1)) + w.at((0, 1));
-            is_edge.select(w.at((0, 0)), around.mul_add(0.1, w.at((0, 0)) * 0.6))
+    pub(super) const STEPS: usize = 50;
+
+    /// The grid after every step. Its outermost rows and columns keep their values.
+    pub fn program<B: Target>(grid: Matrix<B, f32>) -> Matrix<B, f32> {
+        let (height, width) = grid.shape();
+        for_loop(STEPS, grid, |_, u| {
+            u.stencil(Boundary::Zero, |w| {
+                let (y, x) = w.index();
+                let is_edge = y.eq(0) | y.eq(height - 1) | x.eq(0) | x.eq(width - 1);
+                let around = w.at((-1, 0)) + w.at((1, 0)) + w.at((0, -1)) + w.at((0, 1));
+                is_edge.select(w.at((0, 0)), around.mul_add(0.1, w.at((0, 0)) * 0.6))
+            })
         })
-    })
+    }
 }
 
-pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+pub(super) fn nikola(cpu: Way, data: &Data) -> Box<dyn Job> {
     let grid = data.array(c"grid");
     let last = data.output(grid.1);
-    staged(cpu, program, move |heat| heat.call_into(grid, (&mut *last, grid.1)).map(drop))
+    staged(cpu, program, kernels::cpu::program, move |heat| {
+        heat.call_into(grid, (&mut *last, grid.1)).map(drop)
+    })
 }
 
 /// The program, with its arrays on `device`.

@@ -1,15 +1,23 @@
 //! Counting bytes.
 
 use super::prelude::*;
+pub use kernels::program;
 
-/// How often each byte occurs.
-pub fn program<B: Target>(x: Vector<B, u8>) -> Vector<B, i32> {
-    x.histogram(256).cast()
+#[nikola::precompile(cpu)]
+mod kernels {
+    use nikola::prelude::*;
+
+    /// How often each byte occurs.
+    pub fn program<B: Target>(x: Vector<B, u8>) -> Vector<B, i32> {
+        x.histogram(256).cast()
+    }
 }
 
-pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+pub(super) fn nikola(cpu: Way, data: &Data) -> Box<dyn Job> {
     let (x, counts) = (data.vector(c"x"), data.output([256]));
-    staged(cpu, program, move |count| count.call_into(x, &mut *counts).map(drop))
+    staged(cpu, program, kernels::cpu::program, move |count| {
+        count.call_into(x, &mut *counts).map(drop)
+    })
 }
 
 /// The program, with its arrays on `device`.

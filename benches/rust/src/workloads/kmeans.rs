@@ -1,31 +1,37 @@
 //! One round of k-means.
 
 use super::prelude::*;
+pub use kernels::program;
 
-/// The nearest centroid of each point, and the mean of each centroid's points.
-pub fn program<B: Target>(
-    points: Matrix<B, f32>,
-    centroids: Matrix<B, f32>,
-) -> (Vector<B, i32>, Matrix<B, f32>) {
-    let (k, dimensions) = centroids.shape();
-    // The distance less the point's own square, which is the same for every centroid.
-    let (squares, across) = ((centroids * centroids).sum_axis(1), -2.0 * centroids.transpose());
-    let labels = points.rows().map(|point| {
-        let distance = |c| {
-            for_loop(dimensions, squares.at(c), |d, sum| {
-                point.at(d).mul_add(across.at((d, c)), sum)
-            })
-        };
-        generate(k, distance).argmin()
-    });
-    let counts = labels.histogram(k).cast::<f32>().reshape((k, 1)).broadcast((k, dimensions));
-    (labels.cast(), points.reduce_by_index(labels, k, 0.0, |a, b| a + b) / counts)
+#[nikola::precompile(cpu)]
+mod kernels {
+    use nikola::prelude::*;
+
+    /// The nearest centroid of each point, and the mean of each centroid's points.
+    pub fn program<B: Target>(
+        points: Matrix<B, f32>,
+        centroids: Matrix<B, f32>,
+    ) -> (Vector<B, i32>, Matrix<B, f32>) {
+        let (k, dimensions) = centroids.shape();
+        // The distance less the point's own square, which is the same for every centroid.
+        let (squares, across) = ((centroids * centroids).sum_axis(1), -2.0 * centroids.transpose());
+        let labels = points.rows().map(|point| {
+            let distance = |c| {
+                for_loop(dimensions, squares.at(c), |d, sum| {
+                    point.at(d).mul_add(across.at((d, c)), sum)
+                })
+            };
+            generate(k, distance).argmin()
+        });
+        let counts = labels.histogram(k).cast::<f32>().reshape((k, 1)).broadcast((k, dimensions));
+        (labels.cast(), points.reduce_by_index(labels, k, 0.0, |a, b| a + b) / counts)
+    }
 }
 
-pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+pub(super) fn nikola(cpu: Way, data: &Data) -> Box<dyn Job> {
     let (points, centroids) = (data.array(c"points"), data.array(c"centroids"));
     let (labels, means) = (data.output([points.1[0]]), data.output(centroids.1));
-    staged(cpu, program, move |round| {
+    staged(cpu, program, kernels::cpu::program, move |round| {
         round.call_into(points, centroids, (&mut *labels, (&mut *means, centroids.1))).map(drop)
     })
 }

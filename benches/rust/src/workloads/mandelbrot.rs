@@ -1,27 +1,36 @@
 //! Escape times over a grid of the complex plane.
 
 use super::prelude::*;
+use kernels::LIMIT;
+pub use kernels::program;
 
-const LIMIT: i32 = 256;
+#[nikola::precompile(cpu)]
+mod kernels {
+    use nikola::prelude::*;
 
-/// How many steps each point takes to escape.
-pub fn program<B: Target>(re: Vector<B, f32>, im: Vector<B, f32>) -> Matrix<B, i32> {
-    generate((im.len(), re.len()), |(i, j)| {
-        let (cx, cy) = (re.at(j), im.at(i));
-        let (_, _, steps) = while_loop(
-            (lit(0.0f32), lit(0.0f32), lit(0)),
-            |(x, y, steps)| (x * x + y * y).le(4.0) & steps.lt(LIMIT),
-            |(x, y, steps)| (x * x - y * y + cx, (2.0 * x).mul_add(y, cy), steps + 1),
-        );
-        steps
-    })
+    pub(super) const LIMIT: i32 = 256;
+
+    /// How many steps each point takes to escape.
+    pub fn program<B: Target>(re: Vector<B, f32>, im: Vector<B, f32>) -> Matrix<B, i32> {
+        generate((im.len(), re.len()), |(i, j)| {
+            let (cx, cy) = (re.at(j), im.at(i));
+            let (_, _, steps) = while_loop(
+                (lit(0.0f32), lit(0.0f32), lit(0)),
+                |(x, y, steps)| (x * x + y * y).le(4.0) & steps.lt(LIMIT),
+                |(x, y, steps)| (x * x - y * y + cx, (2.0 * x).mul_add(y, cy), steps + 1),
+            );
+            steps
+        })
+    }
 }
 
-pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+pub(super) fn nikola(cpu: Way, data: &Data) -> Box<dyn Job> {
     let (re, im) = (data.vector(c"re"), data.vector(c"im"));
     let shape = [im.len(), re.len()];
     let count = data.output(shape);
-    staged(cpu, program, move |escape| escape.call_into(re, im, (&mut *count, shape)).map(drop))
+    staged(cpu, program, kernels::cpu::program, move |escape| {
+        escape.call_into(re, im, (&mut *count, shape)).map(drop)
+    })
 }
 
 /// The program, with its arrays on `device`.

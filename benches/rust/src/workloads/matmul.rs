@@ -1,17 +1,25 @@
 //! The product of two matrices.
 
 use super::prelude::*;
+pub use kernels::program;
 
-/// `a b`.
-pub fn program<B: Target>(a: Matrix<B, f32>, b: Matrix<B, f32>) -> Matrix<B, f32> {
-    a.matmul(b)
+#[nikola::precompile(cpu)]
+mod kernels {
+    use nikola::prelude::*;
+
+    /// `a b`.
+    pub fn program<B: Target>(a: Matrix<B, f32>, b: Matrix<B, f32>) -> Matrix<B, f32> {
+        a.matmul(b)
+    }
 }
 
-pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+pub(super) fn nikola(cpu: Way, data: &Data) -> Box<dyn Job> {
     let (a, b) = (data.array(c"a"), data.array(c"b"));
     let shape = [a.1[0], b.1[1]];
     let c = data.output(shape);
-    staged(cpu, program, move |matmul| matmul.call_into(a, b, (&mut *c, shape)).map(drop))
+    staged(cpu, program, kernels::cpu::program, move |matmul| {
+        matmul.call_into(a, b, (&mut *c, shape)).map(drop)
+    })
 }
 
 /// The program, with its arrays on `device`.

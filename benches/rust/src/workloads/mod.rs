@@ -1,12 +1,12 @@
 //! One module for each workload that `benches/peers/README.md` defines.
 //!
-//! A module has the nikola `program`, a function `nikola` that binds it to the workload's arrays,
-//! a function `resident` that binds it to copies of them on a device, and a function `rayon` that
-//! does the same work in plain Rust.
+//! A module has the nikola `program`, which is also precompiled; a function `nikola` that binds it
+//! to the workload's arrays; a function `resident` that binds it to copies of them on a device; and
+//! a function `rayon` that does the same work in plain Rust.
 
 use crate::data::Data;
-use crate::job::Job;
-use nikola::{AnyTarget, Cpu, Device, Result};
+use crate::job::{Job, Way};
+use nikola::{AnyTarget, Device, Result};
 
 pub mod american;
 pub mod black_scholes;
@@ -29,7 +29,7 @@ type Prepared = Result<Box<dyn Job>>;
 
 pub(crate) struct Workload {
     pub name: &'static str,
-    pub nikola: fn(Device<Cpu>, &Data) -> Box<dyn Job>,
+    pub nikola: fn(Way, &Data) -> Box<dyn Job>,
     pub resident: fn(Device<AnyTarget>, &Data) -> Prepared,
     pub rayon: fn(&Data) -> Box<dyn Job>,
 }
@@ -71,7 +71,7 @@ const CHUNK: usize = 1 << 16;
 mod prelude {
     pub(super) use super::CHUNK;
     pub(super) use crate::data::{Data, Inputs};
-    pub(super) use crate::job::{Job, keeping, plain, staged};
+    pub(super) use crate::job::{Job, Way, keeping, plain, staged};
     pub(super) use nikola::prelude::*;
     pub(super) use nikola::{AnyTarget, Result};
     pub(super) use rayon::prelude::*;

@@ -1,32 +1,39 @@
 //! The pull of every body on every other.
 
 use super::prelude::*;
+use kernels::SOFTENING;
+pub use kernels::program;
 
-const SOFTENING: f32 = 0.01;
+#[nikola::precompile(cpu)]
+mod kernels {
+    use nikola::prelude::*;
 
-/// The acceleration of each body, with one row for each axis.
-pub fn program<B: Target>(position: Matrix<B, f32>, mass: Vector<B, f32>) -> Matrix<B, f32> {
-    let bodies = zip((position.row(0), position.row(1), position.row(2), mass));
-    let (x, y, z) = bodies
-        .map(|(x, y, z, _)| {
-            bodies.fold(
-                (lit(0.0f32), lit(0.0f32), lit(0.0f32)),
-                |(ax, ay, az), (ox, oy, oz, mass)| {
-                    let (dx, dy, dz) = (ox - x, oy - y, oz - z);
-                    let square = dx.mul_add(dx, dy.mul_add(dy, dz.mul_add(dz, SOFTENING)));
-                    let pull = mass / (square * square.sqrt());
-                    (pull.mul_add(dx, ax), pull.mul_add(dy, ay), pull.mul_add(dz, az))
-                },
-            )
-        })
-        .unzip();
-    nikola::stack([x, y, z])
+    pub(super) const SOFTENING: f32 = 0.01;
+
+    /// The acceleration of each body, with one row for each axis.
+    pub fn program<B: Target>(position: Matrix<B, f32>, mass: Vector<B, f32>) -> Matrix<B, f32> {
+        let bodies = zip((position.row(0), position.row(1), position.row(2), mass));
+        let (x, y, z) = bodies
+            .map(|(x, y, z, _)| {
+                bodies.fold(
+                    (lit(0.0f32), lit(0.0f32), lit(0.0f32)),
+                    |(ax, ay, az), (ox, oy, oz, mass)| {
+                        let (dx, dy, dz) = (ox - x, oy - y, oz - z);
+                        let square = dx.mul_add(dx, dy.mul_add(dy, dz.mul_add(dz, SOFTENING)));
+                        let pull = mass / (square * square.sqrt());
+                        (pull.mul_add(dx, ax), pull.mul_add(dy, ay), pull.mul_add(dz, az))
+                    },
+                )
+            })
+            .unzip();
+        nikola::stack([x, y, z])
+    }
 }
 
-pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+pub(super) fn nikola(cpu: Way, data: &Data) -> Box<dyn Job> {
     let (position, mass) = (data.array(c"pos"), data.vector(c"mass"));
     let acceleration = data.output(position.1);
-    staged(cpu, program, move |pull| {
+    staged(cpu, program, kernels::cpu::program, move |pull| {
         pull.call_into(position, mass, (&mut *acceleration, position.1)).map(drop)
     })
 }

@@ -1,18 +1,27 @@
 //! A scaled vector plus another.
 
 use super::prelude::*;
+use kernels::A;
+pub use kernels::program;
 
-const A: f32 = 2.5;
+#[nikola::precompile(cpu)]
+mod kernels {
+    use nikola::prelude::*;
 
-/// `2.5 x + y`.
-pub fn program<B: Target>(x: Vector<B, f32>, y: Vector<B, f32>) -> Vector<B, f32> {
-    x * A + y
+    pub(super) const A: f32 = 2.5;
+
+    /// `2.5 x + y`.
+    pub fn program<B: Target>(x: Vector<B, f32>, y: Vector<B, f32>) -> Vector<B, f32> {
+        x * A + y
+    }
 }
 
-pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+pub(super) fn nikola(cpu: Way, data: &Data) -> Box<dyn Job> {
     let (x, y) = (data.vector(c"x"), data.vector(c"y"));
     let z = data.output([x.len()]);
-    staged(cpu, program, move |saxpy| saxpy.call_into(x, y, &mut *z).map(drop))
+    staged(cpu, program, kernels::cpu::program, move |saxpy| {
+        saxpy.call_into(x, y, &mut *z).map(drop)
+    })
 }
 
 /// The program, with its arrays on `device`.

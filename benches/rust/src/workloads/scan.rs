@@ -1,16 +1,22 @@
 //! Running sums.
 
 use super::prelude::*;
+pub use kernels::program;
 
-/// The sum of each prefix.
-pub fn program<B: Target>(x: Vector<B, i32>) -> Vector<B, i32> {
-    x.scan(0, |a, b| a + b)
+#[nikola::precompile(cpu)]
+mod kernels {
+    use nikola::prelude::*;
+
+    /// The sum of each prefix.
+    pub fn program<B: Target>(x: Vector<B, i32>) -> Vector<B, i32> {
+        x.scan(0, |a, b| a + b)
+    }
 }
 
-pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+pub(super) fn nikola(cpu: Way, data: &Data) -> Box<dyn Job> {
     let x = data.vector(c"x");
     let sums = data.output([x.len()]);
-    staged(cpu, program, move |scan| scan.call_into(x, &mut *sums).map(drop))
+    staged(cpu, program, kernels::cpu::program, move |scan| scan.call_into(x, &mut *sums).map(drop))
 }
 
 /// The program, with its arrays on `device`.

@@ -1,19 +1,27 @@
 //! The softmax of each row.
 
 use super::prelude::*;
+pub use kernels::program;
 
-/// Each row's exponentials, over their sum.
-pub fn program<B: Target>(x: Matrix<B, f32>) -> Matrix<B, f32> {
-    x.rows().map(|row| {
-        let e = (row - row.reduce_max()).exp();
-        e * e.sum().recip()
-    })
+#[nikola::precompile(cpu)]
+mod kernels {
+    use nikola::prelude::*;
+
+    /// Each row's exponentials, over their sum.
+    pub fn program<B: Target>(x: Matrix<B, f32>) -> Matrix<B, f32> {
+        x.rows().map(|row| {
+            let e = (row - row.reduce_max()).exp();
+            e * e.sum().recip()
+        })
+    }
 }
 
-pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+pub(super) fn nikola(cpu: Way, data: &Data) -> Box<dyn Job> {
     let x = data.array(c"x");
     let p = data.output(x.1);
-    staged(cpu, program, move |softmax| softmax.call_into(x, (&mut *p, x.1)).map(drop))
+    staged(cpu, program, kernels::cpu::program, move |softmax| {
+        softmax.call_into(x, (&mut *p, x.1)).map(drop)
+    })
 }
 
 /// The program, with its arrays on `device`.

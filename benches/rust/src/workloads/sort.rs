@@ -1,16 +1,24 @@
 //! Sorting keys.
 
 use super::prelude::*;
+pub use kernels::program;
 
-/// The keys in ascending order.
-pub fn program<B: Target>(keys: Vector<B, u32>) -> Vector<B, u32> {
-    keys.sort()
+#[nikola::precompile(cpu)]
+mod kernels {
+    use nikola::prelude::*;
+
+    /// The keys in ascending order.
+    pub fn program<B: Target>(keys: Vector<B, u32>) -> Vector<B, u32> {
+        keys.sort()
+    }
 }
 
-pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+pub(super) fn nikola(cpu: Way, data: &Data) -> Box<dyn Job> {
     let keys = data.vector(c"keys");
     let sorted = data.output([keys.len()]);
-    staged(cpu, program, move |sort| sort.call_into(keys, &mut *sorted).map(drop))
+    staged(cpu, program, kernels::cpu::program, move |sort| {
+        sort.call_into(keys, &mut *sorted).map(drop)
+    })
 }
 
 /// The program, with its arrays on `device`.

@@ -1,22 +1,30 @@
 //! A sparse matrix times a vector.
 
 use super::prelude::*;
+pub use kernels::program;
 
-/// The product of a matrix in CSR form with `x`.
-pub fn program<B: Target>(
-    offsets: Vector<B, i32>,
-    columns: Vector<B, i32>,
-    values: Vector<B, f32>,
-    x: Vector<B, f32>,
-) -> Vector<B, f32> {
-    (values * x.gather(columns)).reduce_segments(offsets, 0.0, |a, b| a + b)
+#[nikola::precompile(cpu)]
+mod kernels {
+    use nikola::prelude::*;
+
+    /// The product of a matrix in CSR form with `x`.
+    pub fn program<B: Target>(
+        offsets: Vector<B, i32>,
+        columns: Vector<B, i32>,
+        values: Vector<B, f32>,
+        x: Vector<B, f32>,
+    ) -> Vector<B, f32> {
+        (values * x.gather(columns)).reduce_segments(offsets, 0.0, |a, b| a + b)
+    }
 }
 
-pub(super) fn nikola(cpu: Device<Cpu>, data: &Data) -> Box<dyn Job> {
+pub(super) fn nikola(cpu: Way, data: &Data) -> Box<dyn Job> {
     let [offsets, columns] = [c"offsets", c"columns"].map(|name| data.vector(name));
     let [values, x] = [c"values", c"x"].map(|name| data.vector(name));
     let y = data.output([offsets.len() - 1]);
-    staged(cpu, program, move |spmv| spmv.call_into(offsets, columns, values, x, &mut *y).map(drop))
+    staged(cpu, program, kernels::cpu::program, move |spmv| {
+        spmv.call_into(offsets, columns, values, x, &mut *y).map(drop)
+    })
 }
 
 /// The program, with its arrays on `device`.

@@ -79,8 +79,8 @@ fn loader(Job { target, entry }: &Job, stored: Option<&[u8]>) -> TokenStream {
     let stored = match stored.map(Literal::byte_string) {
         Some(bytes) => quote!(#bytes),
         None => {
-            let message = "a precompiled module is built with the crate's features, but with no \
-                           `cfg` of its profile, its tests or its target, and this entry was left out";
+            let message = "a precompiled module is built with the crate's features, but for the \
+                           builder and without `cfg(test)`, and so this entry was left out";
             quote_spanned!(name.span()=> ::core::compile_error!(#message))
         }
     };

@@ -44,7 +44,7 @@ fn own_library() -> Option<PathBuf> {
     }
 }
 
-/// The edition and the `cfg`s among rustc's `arguments`, each as one argument.
+/// Those of rustc's `arguments` that change what source means, each as one argument.
 fn settings(arguments: impl Iterator<Item = String>) -> Vec<String> {
     // Cargo moves a command line that is too long into a file.
     let mut arguments = arguments.flat_map(|argument| match argument.strip_prefix('@') {
@@ -54,11 +54,21 @@ fn settings(arguments: impl Iterator<Item = String>) -> Vec<String> {
         None => vec![argument],
     });
     let mut settings = Vec::new();
-    while let Some(argument) = arguments.next() {
-        match argument.split_once('=') {
-            Some(("--cfg" | "--edition", _)) => settings.push(argument),
-            None if ["--cfg", "--edition"].contains(&&*argument) => {
-                settings.extend(arguments.next().map(|value| format!("{argument}={value}")))
+    while let Some(mut argument) = arguments.next() {
+        match &*argument {
+            "--cfg" | "--edition" => {
+                argument.extend(["=".into()].into_iter().chain(arguments.next()))
+            }
+            "-C" => argument.extend(arguments.next()),
+            _ => {}
+        }
+        match argument.split_once('=').unwrap_or((&argument, "")) {
+            ("--cfg" | "--edition" | "-Cdebug-assertions" | "-Coverflow-checks", _) => {
+                settings.push(argument)
+            }
+            // The helper is not optimised, which is quicker. A later setting overrides this.
+            ("-Copt-level", level) if level != "0" => {
+                settings.insert(0, "-Cdebug-assertions=off".into())
             }
             _ => {}
         }
@@ -148,11 +158,21 @@ fn run(command: &mut Command) -> io::Result<Result<(), Refusal>> {
 
 #[cfg(test)]
 mod tests {
+    fn settings(arguments: &str) -> String {
+        super::settings(arguments.split(' ').map(String::from)).join(" ")
+    }
+
     #[test]
-    fn the_edition_and_cfgs_are_found_in_either_spelling() {
-        let arguments =
-            "rustc --edition=2021 --cfg feature=\"a\" --check-cfg cfg(b) --cfg=c -Cdebuginfo=2";
-        let found = super::settings(arguments.split(' ').map(String::from));
-        assert_eq!(found, ["--edition=2021", "--cfg=feature=\"a\"", "--cfg=c"]);
+    fn settings_are_found_in_either_spelling() {
+        let found =
+            settings("rustc --edition 2021 --cfg a=\"b\" --check-cfg cfg(c) --cfg=d -Cdebuginfo=2");
+        assert_eq!(found, "--edition=2021 --cfg=a=\"b\" --cfg=d");
+    }
+
+    #[test]
+    fn optimising_turns_debug_assertions_off_unless_they_are_asked_for() {
+        assert_eq!(settings("-C opt-level=0"), "");
+        let found = settings("-C debug-assertions=on -Copt-level=3");
+        assert_eq!(found, "-Cdebug-assertions=off -Cdebug-assertions=on");
     }
 }
