@@ -101,6 +101,7 @@ pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
 
         impl #for_staged ::core::marker::Copy for #staged #bounds {}
 
+        #[automatically_derived]
         impl #for_staged ::core::clone::Clone for #staged #bounds {
             fn clone(&self) -> Self { *self }
         }

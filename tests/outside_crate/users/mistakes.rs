@@ -19,10 +19,10 @@ mod escapes_and_never_ends {
     use nikola::{cond, cpu::Ix};
 
     pub fn leak(x: Ix) -> Ix {
-        let mut leaked = x;
-        cond(x.gt(0), || { leaked = x + 1; x }, || x);
+        let leaked = std::cell::Cell::new(x);
+        cond(x.gt(0), || { leaked.set(x + 1); x }, || x);
         loop {
-            leaked = leaked * 2; //~ escaped from the branch
+            leaked.set(leaked.get() * 2); //~ escaped from the branch
         }
     }
 }

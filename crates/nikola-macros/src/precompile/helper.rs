@@ -89,8 +89,10 @@ fn first_error(Refusal(said): &Refusal, listing: &Listing) -> Error {
         let (code, message) = error.split_once(": ")?;
         let is_unresolved = UNRESOLVED.iter().any(|known| code.contains(known))
             || message.starts_with("cannot find");
+        // What follows the first colon only says it again.
+        let headline = message.split_once(": ").map_or(message, |(headline, _)| headline);
         let message =
-            if is_unresolved { format!("{message}. {WHAT_IT_SEES}") } else { message.into() };
+            if is_unresolved { format!("{headline}. {WHAT_IT_SEES}") } else { message.into() };
         Some(Error::new(listing.span_at(place.split(':').nth(1)?.parse().ok()?)?, message))
     });
     placed.unwrap_or_else(|| {
