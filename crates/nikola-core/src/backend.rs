@@ -31,6 +31,10 @@ pub struct Options {
     pub threads: Threads,
     /// Elements a clock, for hardware. Zero stands for one.
     pub lanes: usize,
+    /// The longest row that hardware can buffer, if the user has said.
+    pub max_width: Option<usize>,
+    /// The most elements of an array that hardware keeps on the chip, if the user has said.
+    pub max_length: Option<usize>,
     pub log: Log,
 }
 
