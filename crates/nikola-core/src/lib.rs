@@ -21,6 +21,8 @@ pub mod interp;
 pub mod ir;
 #[doc(hidden)]
 pub mod kernel;
+#[doc(hidden)]
+pub mod loader;
 mod lower;
 #[doc(hidden)]
 pub mod passes;
@@ -30,6 +32,8 @@ pub mod profile;
 pub mod reify;
 #[doc(hidden)]
 pub mod text;
+#[doc(hidden)]
+pub mod tool;
 
 pub use backend::Math;
 pub use profile::{KernelTime, Profile};

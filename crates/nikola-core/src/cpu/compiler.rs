@@ -2,14 +2,13 @@
 
 use super::Isa;
 use super::source::Source;
-use crate::cache::{self, in_scratch_folder};
+use crate::cache::in_scratch_folder;
+use crate::tool::{Tool, excerpt, run};
 use nikola_lang::{Error, ErrorKind, Result};
 use std::ffi::OsStr;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
-use std::sync::Mutex;
-use std::{env, fs, io, thread};
+use std::{fs, io, thread};
 
 /// Contraction would change results. `errno` would keep `sqrt` from being one instruction.
 pub const COMPILER_FLAGS: &[&str] =
@@ -42,66 +41,22 @@ const HOW_TO_GET_ONE: &str = "Install gcc or clang (`apt install build-essential
                               `xcode-select --install`), or name one in NIKOLA_CC. `Interp` needs none";
 
 #[derive(Clone)]
-pub struct Compiler {
-    path: PathBuf,
-    /// The file's place, size and age.
-    stamp: String,
-    version: String,
-}
+pub struct Compiler(Tool);
 
 fn unavailable(message: String) -> Error {
     Error::new(ErrorKind::Unavailable, message)
 }
 
-fn locate(name: &OsStr) -> Option<PathBuf> {
-    let is_program = |path: &PathBuf| {
-        fs::metadata(path).is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0)
-    };
-    let found = match Path::new(name).components().count() {
-        1 => {
-            env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(is_program)
-        }
-        _ => Some(name.into()).filter(is_program),
-    };
-    std::path::absolute(found?).ok()
-}
-
-fn run(command: &mut Command) -> io::Result<Output> {
-    command.stdin(Stdio::null()).output()
-}
-
 impl Compiler {
     pub fn find(name: &OsStr) -> Result<Self> {
-        static KNOWN: Mutex<Vec<Compiler>> = Mutex::new(Vec::new());
-        let missing = |why: &str| {
-            unavailable(format!(
-                "`Cpu` needs a C compiler, and `{}` {why}. {HOW_TO_GET_ONE}",
-                name.display()
-            ))
-        };
-        let path = locate(name).ok_or_else(|| missing("was not found"))?;
-        let stamp =
-            cache::stamp(&path).map_err(|why| missing(&format!("cannot be read ({why})")))?;
-
-        let mut known = KNOWN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        if let Some(compiler) = known.iter().find(|compiler| compiler.stamp == stamp) {
-            return Ok(compiler.clone());
-        }
-        // The file may be a wrapper that stays the same while the compiler behind it changes.
-        let answer = run(Command::new(&path).arg("--version"))
-            .map_err(|why| missing(&format!("does not run ({why})")))?;
-        if !answer.status.success() {
-            return Err(missing(&format!("does not work ({})", excerpt(&answer))));
-        }
-        let compiler =
-            Self { path, stamp, version: String::from_utf8_lossy(&answer.stdout).into() };
-        known.push(compiler.clone());
-        Ok(compiler)
+        let missing =
+            |why| unavailable(format!("`Cpu` needs a C compiler, and {why}. {HOW_TO_GET_ONE}"));
+        Tool::find(name).map(Self).map_err(missing)
     }
 
     /// What tells it from any other compiler.
     pub fn identity(&self) -> [&str; 2] {
-        [&self.stamp, &self.version]
+        self.0.identity()
     }
 
     /// The shared library that `source` compiles to.
@@ -109,7 +64,7 @@ impl Compiler {
         let units =
             source.units(thread::available_parallelism().map_or(1, |cores| cores.get().min(8)));
         let built = in_scratch_folder(|folder| self.build_in(folder, &units, isa));
-        let name = self.path.display();
+        let name = self.0.path.display();
         let built = built.map_err(|why| {
             unavailable(format!("cannot run `{name}` in a temporary folder: {why}"))
         })?;
@@ -130,13 +85,9 @@ impl Compiler {
         isa: Isa,
     ) -> io::Result<Result<Vec<u8>, Output>> {
         let command = |kind: &str, output: &Path| {
-            let mut command = Command::new(&self.path);
+            let mut command = Command::new(&self.0.path);
             command.args(COMPILER_FLAGS).args(isa.flags()).env("TMPDIR", folder);
-            command.args(if self.version.contains("Free Software Foundation") {
-                QUICK_GCC_FLAGS
-            } else {
-                &[]
-            });
+            command.args(if self.0.is_gcc() { QUICK_GCC_FLAGS } else { &[] });
             command.args(["-pipe", kind, "-o"]).arg(output);
             command
         };
@@ -176,8 +127,4 @@ impl Compiler {
 fn library_flag(source: &str, isa: Isa) -> &'static str {
     let needs_little = isa.has_fma() && !source.contains("__builtin_fmod");
     if cfg!(target_os = "linux") && needs_little { "-nostdlib" } else { "-lm" }
-}
-
-fn excerpt(answer: &Output) -> String {
-    format!("{:.2000} [{}]", String::from_utf8_lossy(&answer.stderr).trim(), answer.status)
 }

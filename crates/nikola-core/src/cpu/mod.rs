@@ -39,8 +39,7 @@ pub struct CpuBackend {
 
 impl CpuBackend {
     pub fn new(isa: Isa) -> Self {
-        let chosen = std::env::var_os("NIKOLA_CC").filter(|name| !name.is_empty());
-        Self { isa, compiler: chosen.unwrap_or("cc".into()) }
+        Self { isa, compiler: crate::tool::chosen("NIKOLA_CC", "cc") }
     }
 
     #[must_use]
