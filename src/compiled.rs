@@ -54,8 +54,8 @@ impl<B: Target, Sig> Compiled<B, Sig> {
         self.program.explanation.clone()
     }
 
-    /// The generated code: C for [`Cpu`](crate::Cpu), CUDA C++ for [`Cuda`](crate::Cuda), and IR
-    /// text for [`Interp`](crate::Interp).
+    /// The generated code: C for [`Cpu`](crate::Cpu), CUDA C++ for [`Cuda`](crate::Cuda), Verilog for
+    /// [`Fpga`](crate::Fpga), and IR text for [`Interp`](crate::Interp).
     pub fn source(&self) -> &str {
         &self.program.source
     }

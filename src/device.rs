@@ -97,10 +97,26 @@ impl Device<Cpu> {
 }
 
 impl Device<Fpga> {
-    /// Sets how many elements a design takes each clock.
+    /// Sets how many elements a design takes each clock: 1, 2, 4 and so on up to 64. `compile`
+    /// refuses any other number.
     #[must_use]
     pub fn with_lanes(mut self, lanes: usize) -> Self {
         self.options.lanes = lanes;
+        self
+    }
+
+    /// Sets the longest row that a design's line buffers hold. A call with longer rows fails.
+    #[must_use]
+    pub fn with_max_width(mut self, elements: usize) -> Self {
+        self.options.max_width = Some(elements);
+        self
+    }
+
+    /// Sets the most elements of an array that a design keeps on the chip. A call that would keep
+    /// more fails.
+    #[must_use]
+    pub fn with_max_length(mut self, elements: usize) -> Self {
+        self.options.max_length = Some(elements);
         self
     }
 }

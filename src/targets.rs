@@ -13,7 +13,7 @@ nikola_lang::declare_targets! {
     Cpu in cpu;
     /// An NVIDIA GPU: CUDA kernels, built by NVRTC.
     Cuda in cuda;
-    /// A streaming hardware design. Its back end is not part of this build.
+    /// A streaming hardware design: Verilog, whose calls are simulated by Verilator.
     Fpga in fpga;
     /// The interpreter. It is slow, needs no tool, and defines the result on every other target.
     Interp in interp;
@@ -36,14 +36,6 @@ impl Interp {
     }
 }
 
-#[track_caller]
-fn absent(target: &str) -> Error {
-    let message = format!(
-        "this build of nikola has no {target} back end; `Cpu` and `Interp` run the same programs"
-    );
-    Error::new(ErrorKind::Unavailable, message).at(Location::caller())
-}
-
 impl Cuda {
     /// The first GPU. It needs NVIDIA's driver, and `compile` needs NVRTC. If either is missing, the
     /// error says how to get it.
@@ -58,7 +50,7 @@ impl Cuda {
         #[cfg(feature = "cuda")]
         return at_caller(|| Ok(Device::new(nikola_cuda::CudaBackend::on_device(number)?)));
         #[cfg(not(feature = "cuda"))]
-        at_caller(|| Err(needs_feature(&format!("GPU {number}"))))
+        at_caller(|| Err(needs_feature("cuda", &format!("GPU {number}"))))
     }
 
     /// A device that needs no GPU or driver, and only generates code for an `architecture`, such as
@@ -68,20 +60,25 @@ impl Cuda {
         #[cfg(feature = "cuda")]
         return at_caller(|| Ok(Device::new(nikola_cuda::CudaBackend::offline(architecture)?)));
         #[cfg(not(feature = "cuda"))]
-        at_caller(|| Err(needs_feature(&format!("code for sm_{architecture}"))))
+        at_caller(|| Err(needs_feature("cuda", &format!("code for sm_{architecture}"))))
     }
 }
 
-#[cfg(not(feature = "cuda"))]
-fn needs_feature(what: &str) -> Error {
-    Error::new(ErrorKind::Unavailable, format!("{what} needs the `cuda` feature of nikola"))
+#[cfg(not(all(feature = "cuda", feature = "fpga")))]
+fn needs_feature(feature: &str, what: &str) -> Error {
+    Error::new(ErrorKind::Unavailable, format!("{what} needs the `{feature}` feature of nikola"))
 }
 
 impl Fpga {
-    /// An error, since the back end is absent.
+    /// A device whose designs take one element a clock. `compile` needs no tool. A call needs
+    /// Verilator and a C++ compiler: `verilator` and `c++`, or those that `NIKOLA_VERILATOR` and
+    /// `NIKOLA_CXX` name.
     #[track_caller]
     pub fn new() -> Result<Device<Self>> {
-        Err(absent("FPGA"))
+        #[cfg(feature = "fpga")]
+        return Ok(Device::new(nikola_rtl::RtlBackend::default()));
+        #[cfg(not(feature = "fpga"))]
+        at_caller(|| Err(needs_feature("fpga", "an FPGA design")))
     }
 }
 

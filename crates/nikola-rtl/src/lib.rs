@@ -3,7 +3,14 @@
 
 #![doc(hidden)]
 
+mod backend;
 pub mod design;
 pub mod generate;
 pub mod module;
 pub mod operators;
+mod ports;
+mod simulate;
+mod value;
+
+pub use backend::RtlBackend;
+pub use simulate::Bench;

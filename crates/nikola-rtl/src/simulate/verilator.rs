@@ -1,0 +1,182 @@
+//! Builds the model of a design as a shared library, through the disk cache.
+
+use super::lock;
+use crate::backend::TOP;
+use crate::ports::Ports;
+use nikola_core::cache::{self, in_scratch_folder};
+use nikola_core::tool::{self, Tool, excerpt};
+use nikola_lang::{Error, ErrorKind, Result};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+use std::{fs, io};
+
+const MODEL: &str = include_str!("model.cpp");
+const RUNTIME: &str = include_str!("runtime.cpp");
+
+/// What is unknown in the Verilog is random in the model. Warnings vary with Verilator's version.
+const VERILATOR_FLAGS: &[&str] = &[
+    "--cc",
+    "--prefix",
+    "Vcore",
+    "--top-module",
+    TOP,
+    "--x-assign",
+    "unique",
+    "--x-initial",
+    "unique",
+    "-Wno-fatal",
+    "-Wno-lint",
+    "-Wno-style",
+];
+
+const COMPILER_FLAGS: &[&str] = &[
+    "-std=gnu++17",
+    "-O0",
+    "-w",
+    "-pipe",
+    "-fPIC",
+    "-fvisibility=hidden",
+    "-pthread",
+    "-DVL_TIME_CONTEXT",
+];
+
+const HOW_TO_GET_VERILATOR: &str = "Install version 5 (`apt install verilator`, `dnf install verilator` \
+                                    or `brew install verilator`), or name one in NIKOLA_VERILATOR";
+const HOW_TO_GET_A_COMPILER: &str = "Install g++ or clang++ (`apt install g++`, `dnf install gcc-c++`, or \
+                                     on macOS `xcode-select --install`), or name one in NIKOLA_CXX";
+
+pub struct Verilator {
+    verilator: Tool,
+    compiler: Tool,
+}
+
+/// All that goes into one model.
+pub struct Recipe<'a> {
+    tools: &'a Verilator,
+    verilog: &'a str,
+    wrapper: String,
+}
+
+fn unavailable(message: String) -> Error {
+    Error::new(ErrorKind::Unavailable, message)
+}
+
+/// What a command prints, or else its complaint.
+type Answer<T> = io::Result<Result<T, String>>;
+
+fn answer_of(command: &mut Command) -> Answer<Vec<u8>> {
+    let answer = tool::run(command)?;
+    Ok(if answer.status.success() { Ok(answer.stdout) } else { Err(excerpt(&answer)) })
+}
+
+fn in_folder<T>(task: impl FnMut(&Path) -> io::Result<Result<T>>) -> Result<T> {
+    in_scratch_folder(task)
+        .map_err(|why| unavailable(format!("cannot build a model in a temporary folder: {why}")))?
+}
+
+impl Verilator {
+    pub fn find() -> Result<Self> {
+        let missing = |what: &str, why: String, advice: &str| {
+            unavailable(format!("calling an `Fpga` program needs {what}, and {why}. {advice}"))
+        };
+        let verilator = Tool::find(&tool::chosen("NIKOLA_VERILATOR", "verilator"))
+            .and_then(check_version)
+            .map_err(|why| missing("Verilator", why, HOW_TO_GET_VERILATOR))?;
+        let compiler = Tool::find(&tool::chosen("NIKOLA_CXX", "c++"))
+            .map_err(|why| missing("a C++ compiler", why, HOW_TO_GET_A_COMPILER))?;
+        Ok(Self { verilator, compiler })
+    }
+
+    pub fn recipe<'a>(&'a self, verilog: &'a str, ports: &Ports) -> Recipe<'a> {
+        let list: String = ports.all.iter().map(|port| format!(" PORT({})", port.name)).collect();
+        Recipe { tools: self, verilog, wrapper: format!("#define NIKOLA_PORTS{list}\n{MODEL}") }
+    }
+
+    fn identity(&self) -> Vec<&str> {
+        [&self.verilator.identity(), &self.compiler.identity(), VERILATOR_FLAGS, COMPILER_FLAGS]
+            .concat()
+    }
+
+    /// The folder of Verilator's headers and runtime.
+    fn include_folder(&self) -> io::Result<PathBuf> {
+        let answer =
+            answer_of(Command::new(&self.verilator.path).args(["--getenv", "VERILATOR_ROOT"]))?;
+        Ok(Path::new(String::from_utf8_lossy(&answer.map_err(io::Error::other)?).trim())
+            .join("include"))
+    }
+
+    /// Compiles `text` in `folder`, and gives what comes out.
+    fn compile(&self, folder: &Path, text: &str, flags: &[&str]) -> io::Result<Result<Vec<u8>>> {
+        fs::write(folder.join("unit.cpp"), text)?;
+        let (mut command, include) = (Command::new(&self.compiler.path), self.include_folder()?);
+        command.current_dir(folder).env("TMPDIR", folder).args(COMPILER_FLAGS);
+        command.arg("-I").arg(&include).arg("-I").arg(include.join("vltstd"));
+        Ok(match answer_of(command.args(["unit.cpp", "-o", "built"]).args(flags))? {
+            Ok(_) => Ok(fs::read(folder.join("built"))?),
+            Err(complaint) => Err(unavailable(format!(
+                "`{}` could not build Verilator's C++. It must be g++ or clang++, with the C++ \
+                 library's development files. It said: {complaint}",
+                self.compiler.path.display()
+            ))),
+        })
+    }
+
+    /// The object file of the runtime. Threads wait for each other, since it takes seconds.
+    fn runtime(&self) -> Result<Vec<u8>> {
+        static BUILT: Mutex<Option<([u8; 32], Vec<u8>)>> = Mutex::new(None);
+        let (key, mut built) = (cache::key(RUNTIME, &self.identity()), lock(&BUILT));
+        if let Some((_, object)) = built.as_ref().filter(|(known, _)| key == *known) {
+            return Ok(object.clone());
+        }
+        let build = || in_folder(|folder| self.compile(folder, RUNTIME, &["-c"]));
+        cache::get_or_build(&key, build)
+            .inspect(|object| *built = Some((key.into(), object.clone())))
+    }
+}
+
+fn check_version(verilator: Tool) -> Result<Tool, String> {
+    let major = verilator.version.strip_prefix("Verilator ").and_then(|rest| rest.split_once('.'));
+    match major.and_then(|(major, _)| major.parse::<u32>().ok()) {
+        Some(5..) => Ok(verilator),
+        _ => Err(format!(
+            "`{}` says that it is {:?}",
+            verilator.path.display(),
+            verilator.version.lines().next().unwrap_or("")
+        )),
+    }
+}
+
+impl Recipe<'_> {
+    pub fn key(&self) -> [u8; 32] {
+        cache::key(self.verilog, &[self.tools.identity(), vec![&self.wrapper, RUNTIME]].concat())
+            .into()
+    }
+
+    pub fn library(&self) -> Result<Vec<u8>> {
+        cache::get_or_build(&self.key().into(), || {
+            let runtime = self.tools.runtime()?;
+            in_folder(|folder| self.build_in(folder, &runtime))
+        })
+    }
+
+    fn build_in(&self, folder: &Path, runtime: &[u8]) -> io::Result<Result<Vec<u8>>> {
+        fs::write(folder.join("core.v"), self.verilog)?;
+        fs::write(folder.join("runtime.o"), runtime)?;
+        let mut command = Command::new(&self.tools.verilator.path);
+        command.current_dir(folder).args(VERILATOR_FLAGS).args(["--Mdir", ".", "core.v"]);
+        if let Err(complaint) = answer_of(&mut command)? {
+            let message = format!("Verilator refused the design: {complaint}");
+            return Ok(Err(Error::new(ErrorKind::Internal, message)));
+        }
+        // One translation unit reads Verilator's headers once, and needs no `make`.
+        let mut unit = String::from("#include \"verilated.h\"\n");
+        for entry in fs::read_dir(folder)? {
+            let name = entry?.file_name().to_string_lossy().into_owned();
+            if name.ends_with(".cpp") {
+                unit += &format!("#include \"{name}\"\n");
+            }
+        }
+        self.tools.compile(folder, &(unit + &self.wrapper), &["-shared", "runtime.o"])
+    }
+}
