@@ -16,7 +16,7 @@
 //! with `kernels::cpu::amplify(&Cpu::new()?)?`.
 
 use crate::device::at_caller;
-use crate::{Cpu, Cuda, Device, Error, ErrorKind, Math, Program, Result, Target};
+use crate::{Cpu, Cuda, Device, Error, ErrorKind, Fpga, Math, Program, Result, Target};
 use nikola_core::ahead::{USUAL_ARCHITECTURE, refusal_of_other_platforms, store};
 use nikola_core::backend::Options;
 use nikola_core::reify::reify;
@@ -31,7 +31,7 @@ use std::{env, fmt, fs};
 #[must_use = "nothing is written until `write`"]
 pub struct Module {
     name: String,
-    math: Math,
+    options: Options,
     architecture: Option<u32>,
     entries: Vec<Entry>,
 }
@@ -47,18 +47,42 @@ struct Entry {
 impl Module {
     /// An empty module, whose file will be `name.rs`.
     pub fn new(name: &str) -> Self {
-        Self { name: name.into(), math: Math::default(), architecture: None, entries: Vec::new() }
+        Self {
+            name: name.into(),
+            options: Options::default(),
+            architecture: None,
+            entries: Vec::new(),
+        }
     }
 
     /// Sets the math mode of the programs that are added from now on.
-    pub fn with_math(self, math: Math) -> Self {
-        Self { math, ..self }
+    pub fn with_math(mut self, math: Math) -> Self {
+        self.options.math = math;
+        self
     }
 
     /// Sets the oldest GPU that the programs which are added from now on will run on: 75, for
     /// compute capability 7.5, unless this says otherwise.
     pub fn with_architecture(self, architecture: u32) -> Self {
         Self { architecture: Some(architecture), ..self }
+    }
+
+    /// As [`Device::with_lanes`], for the designs that are added from now on.
+    pub fn with_lanes(mut self, lanes: usize) -> Self {
+        self.options.lanes = lanes;
+        self
+    }
+
+    /// As [`Device::with_max_width`], for the designs that are added from now on.
+    pub fn with_max_width(mut self, elements: usize) -> Self {
+        self.options.max_width = Some(elements);
+        self
+    }
+
+    /// As [`Device::with_max_length`], for the designs that are added from now on.
+    pub fn with_max_length(mut self, elements: usize) -> Self {
+        self.options.max_length = Some(elements);
+        self
     }
 
     /// Compiles `program` as `cpu::name`. This needs a C compiler.
@@ -72,6 +96,12 @@ impl Module {
     pub fn cuda<Args>(self, name: &str, program: impl Program<Cuda, Args>) -> Result<Self> {
         let device = Cuda::offline(self.architecture.unwrap_or(USUAL_ARCHITECTURE))?;
         self.add("Cuda", &device, name, program)
+    }
+
+    /// Compiles `program` as `fpga::name`. This needs no tool.
+    #[track_caller]
+    pub fn fpga<Args>(self, name: &str, program: impl Program<Fpga, Args>) -> Result<Self> {
+        self.add("Fpga", &Fpga::new()?, name, program)
     }
 
     #[track_caller]
@@ -90,8 +120,7 @@ impl Module {
                 return Err(Error::new(ErrorKind::Program, message));
             }
             let backend = device.backend.ahead_of_time().expect("this target stores programs");
-            let options = Options { math: self.math, ..Options::default() };
-            let stored = store(backend, reify(&program.trace(site)?), &options)?;
+            let stored = store(backend, reify(&program.trace(site)?), &self.options)?;
             let signature = spell(std::any::type_name::<P::Sig>());
             self.entries.push(Entry { target, name: name.into(), signature, stored });
             Ok(self)
@@ -128,7 +157,9 @@ impl Module {
         let glob = "#[allow(unused_imports, clippy::wildcard_imports)]\nuse super::*;\n";
         let mut text =
             format!("/// Programs that nikola compiled.\npub mod r#{} {{\n{glob}", self.name);
-        for (target, preamble) in [("Cpu", refusal_of_other_platforms()), ("Cuda", String::new())] {
+        for target in ["Cpu", "Cuda", "Fpga"] {
+            let preamble =
+                if target == "Cpu" { refusal_of_other_platforms() } else { String::new() };
             let entries =
                 self.entries.iter().enumerate().filter(|(_, entry)| entry.target == target);
             let loader = |(number, Entry { name, signature, .. }): (usize, &Entry)| {

@@ -3,7 +3,6 @@
 use crate::device::at_caller;
 use crate::{Device, Input, Output, Profile, Result, Returns, Target, Ty};
 use nikola_core::backend::{Artifact, Backend, Executable};
-use nikola_core::interface::Interface;
 use nikola_core::profile::Stopwatch;
 use nikola_lang::host::{Arguments, Home, Results};
 use nikola_lang::table::Type;
@@ -25,9 +24,8 @@ struct Loaded {
     #[cfg_attr(not(feature = "cuda"), expect(dead_code))]
     backend: Arc<dyn Backend>,
     executable: Box<dyn Executable>,
-    source: String,
-    explanation: String,
-    interface: Arc<Interface>,
+    /// Without its machine code.
+    artifact: Artifact,
 }
 
 /// A function pointer that stands for a program's signature.
@@ -42,22 +40,25 @@ impl<B: Target, Sig> Compiled<B, Sig> {
     pub(crate) unsafe fn load(device: &Device<B>, artifact: Artifact) -> Result<Self> {
         // SAFETY: the caller's promise.
         let executable = unsafe { device.backend.load(&artifact, &device.options) }?;
-        let Artifact { source, explanation, interface, .. } = artifact;
-        let loaded =
-            Loaded { backend: device.backend.clone(), executable, source, explanation, interface };
+        let artifact = Artifact { code: Vec::new(), ..artifact };
+        let loaded = Loaded { backend: device.backend.clone(), executable, artifact };
         Ok(Self { program: Arc::new(loaded), types: PhantomData })
     }
 
     /// How it runs, for people to read: its kernels, what was fused into each and from which lines,
     /// their vectors and threads, and the temporary arrays. The wording may change.
     pub fn explain(&self) -> String {
-        self.program.explanation.clone()
+        self.artifact().explanation.clone()
     }
 
     /// The generated code: C for [`Cpu`](crate::Cpu), CUDA C++ for [`Cuda`](crate::Cuda), Verilog for
     /// [`Fpga`](crate::Fpga), and IR text for [`Interp`](crate::Interp).
     pub fn source(&self) -> &str {
-        &self.program.source
+        &self.artifact().source
+    }
+
+    pub(crate) fn artifact(&self) -> &Artifact {
+        &self.program.artifact
     }
 
     #[cfg(feature = "cuda")]
@@ -156,7 +157,7 @@ macro_rules! calls {
                     let mut results = fresh_results::<O>(self.program.executable.home());
                     let mut stopwatch = Stopwatch::start();
                     self.run(&arguments, &mut results, Some(&mut stopwatch))?;
-                    Ok(stopwatch.stop(&self.program.interface.sites))
+                    Ok(stopwatch.stop(&self.artifact().interface.sites))
                 })
             }
 
@@ -182,7 +183,7 @@ macro_rules! update {
                     state.offer(&mut results)?;
                     state.lend_state(&mut arguments)?;
                     $($a.lend(&mut arguments)?;)*
-                    results.share_with_arguments(|number| self.program.interface.results[number].can_overwrite);
+                    results.share_with_arguments(|number| self.artifact().interface.results[number].can_overwrite);
                     self.run(&arguments, &mut results, None)?;
                     state.receive(&mut results)
                 })
@@ -191,12 +192,17 @@ macro_rules! update {
     };
 }
 
+/// Calls a macro with each list of parameters, from none up to `$most`.
 macro_rules! each_arity {
-    ([$($done:tt)*]) => { calls!($($done)*); };
-    ([$($done:tt)*] $A:ident $a:ident $($rest:tt)*) => {
-        calls!($($done)*);
-        update!($($done)*);
-        each_arity!([$($done)* $A $a] $($rest)*);
+    ($each:ident) => {
+        each_arity!($each, A0 a0 A1 a1 A2 a2 A3 a3 A4 a4 A5 a5 A6 a6 A7 a7 A8 a8 A9 a9 A10 a10 A11 a11);
+    };
+    ($each:ident, $($most:ident)*) => { each_arity!($each [] $($most)*); };
+    ($each:ident [$($done:tt)*]) => { $each!($($done)*); };
+    ($each:ident [$($done:tt)*] $A:ident $a:ident $($rest:tt)*) => {
+        $each!($($done)*);
+        each_arity!($each [$($done)* $A $a] $($rest)*);
     };
 }
-each_arity!([] A0 a0 A1 a1 A2 a2 A3 a3 A4 a4 A5 a5 A6 a6 A7 a7 A8 a8 A9 a9 A10 a10 A11 a11);
+each_arity!(calls);
+each_arity!(update, A0 a0 A1 a1 A2 a2 A3 a3 A4 a4 A5 a5 A6 a6 A7 a7 A8 a8 A9 a9 A10 a10);

@@ -1,10 +1,13 @@
 #![doc = include_str!("../README.md")]
 
 pub mod build;
+#[macro_use]
 mod compiled;
 mod device;
 #[cfg(feature = "cuda")]
 mod gpu;
+#[cfg(feature = "fpga")]
+mod hardware;
 mod precompiled;
 mod targets;
 
@@ -43,6 +46,10 @@ struct LanguagePage;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/cuda.md")]
 struct CudaPage;
+
+#[cfg(all(doctest, feature = "fpga"))]
+#[doc = include_str!("../docs/fpga.md")]
+struct FpgaPage;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/precompile.md")]

@@ -6,8 +6,7 @@ use nikola_core::backend::{Artifact, Backend, Executable, Options};
 use nikola_core::interface::Interface;
 use nikola_core::ir::{Check, Function, SiteId};
 use nikola_rtl::design::{Cause, Design, Fault, Latency};
-use nikola_rtl::generate::Generated;
-use nikola_rtl::{Bench, RtlBackend};
+use nikola_rtl::{Bench, Plan, RtlBackend};
 
 const VERILOG: &str = include_str!("planted.v");
 
@@ -58,7 +57,8 @@ impl Backend for Planted {
         };
         let checks = vec![(Check::Divisor, SiteId(0))];
         let interface = Interface { checks, ..Interface::of(&function, false) };
-        Ok(RtlBackend::artifact(Generated { design, interface, explanation: String::new() }))
+        let reference = Some(nikola_core::text::print(&function));
+        Ok(Plan { design, reference }.into_artifact(interface, String::new()))
     }
 
     unsafe fn load(

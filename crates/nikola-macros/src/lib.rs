@@ -27,8 +27,10 @@ pub fn derive_elem(input: TokenStream) -> TokenStream {
 /// |---|---|
 /// | `cpu` | Machine code for each instruction set of the builder's kind of processor. This needs a C compiler |
 /// | `cuda` | PTX. This needs NVRTC, but no GPU |
+/// | `fpga` | A design in Verilog. This needs no tool |
 /// | `math = Fast` | The math mode, which is otherwise `Exact`. The loading device's has no effect |
 /// | `architecture = 90` | The oldest GPU to run on, which is otherwise 75: compute capability 7.5 |
+/// | `lanes = 4`, `max_width = 1920`, `max_length = 4096` | A design's settings, as `Device<Fpga>` has them. The loading device's have no effect |
 ///
 /// The module's Rust really runs, apart from the crate, so it sees only itself, `std` and the language
 /// of `nikola`. Programs that need more use `nikola::build`.

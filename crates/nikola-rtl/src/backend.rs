@@ -3,8 +3,11 @@
 use crate::design::Design;
 use crate::generate::{Generated, generate};
 use crate::simulate::{Bench, Simulation};
-use nikola_core::backend::{Artifact, Backend, Executable, Options};
+use nikola_core::ahead::AheadOfTime;
+use nikola_core::backend::{Artifact, Backend, Executable, Math, Options};
+use nikola_core::interface::Interface;
 use nikola_core::ir::Function;
+use nikola_core::text;
 use nikola_lang::Result;
 use std::sync::Arc;
 
@@ -19,28 +22,35 @@ pub struct RtlBackend {
 /// What is kept of a program beside its interface.
 pub struct Plan {
     pub design: Design,
+    /// The program as IR text, where the interpreter defines its bits.
+    pub reference: Option<String>,
 }
 
-impl RtlBackend {
-    pub fn artifact(generated: Generated) -> Artifact {
-        let Generated { design, interface, explanation } = generated;
-        let modules = design.modules.iter().map(|module| format!("\n{}", module.text));
+impl Plan {
+    pub fn into_artifact(self, interface: Interface, explanation: String) -> Artifact {
+        let modules = self.design.modules.iter().map(|module| format!("\n{}", module.text));
         Artifact {
             interface: Arc::new(interface),
-            source: design.top_named(TOP) + &modules.collect::<String>(),
+            source: self.design.top_named(TOP) + &modules.collect::<String>(),
             explanation,
             code: Vec::new(),
-            plan: Some(Arc::new(Plan { design })),
+            plan: Some(Arc::new(self)),
         }
     }
 }
 
 impl Backend for RtlBackend {
     fn build(&self, function: Function, options: &Options) -> Result<Artifact> {
-        Ok(Self::artifact(generate(function, options)?))
+        let reference = (options.math == Math::Exact).then(|| text::print(&function));
+        let Generated { design, interface, explanation } = generate(function, options)?;
+        Ok(Plan { design, reference }.into_artifact(interface, explanation))
     }
 
     unsafe fn load(&self, artifact: &Artifact, _: &Options) -> Result<Box<dyn Executable>> {
         Ok(Box::new(Simulation::new(artifact, self.bench.clone())))
+    }
+
+    fn ahead_of_time(&self) -> Option<&dyn AheadOfTime> {
+        Some(self)
     }
 }

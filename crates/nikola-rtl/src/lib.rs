@@ -3,8 +3,10 @@
 
 #![doc(hidden)]
 
+mod ahead;
 mod backend;
 pub mod design;
+mod files;
 pub mod generate;
 pub mod module;
 pub mod operators;
@@ -12,5 +14,6 @@ mod ports;
 mod simulate;
 mod value;
 
-pub use backend::RtlBackend;
+pub use backend::{Plan, RtlBackend};
+pub use files::{write_design, write_testbench};
 pub use simulate::Bench;

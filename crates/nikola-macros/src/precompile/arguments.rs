@@ -2,17 +2,21 @@
 
 use nikola_core::Math;
 use nikola_core::ahead::{AheadOfTime, USUAL_ARCHITECTURE};
+use nikola_core::backend::Options;
 use nikola_core::cpu::{CpuBackend, Isa};
 use proc_macro2::{Ident, Span};
+use std::fmt::Display;
+use std::str::FromStr;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, LitInt, LitStr, Path, Result, Token};
 
-const CHOICES: &str = "`cpu`, `cuda`, `math = Exact`, `math = Fast` or `architecture = 90`";
+const CHOICES: &str = "`cpu`, `cuda`, `fpga`, `math = Exact`, `math = Fast`, `architecture = 90`, \
+                       `lanes = 4`, `max_width = 1920` or `max_length = 4096`";
 
 pub struct Arguments {
     pub targets: Vec<Target>,
-    pub math: Math,
+    pub options: Options,
     architecture: u32,
 }
 
@@ -26,6 +30,7 @@ pub struct Target {
 pub enum Kind {
     Cpu,
     Cuda,
+    Fpga,
 }
 
 impl Target {
@@ -50,6 +55,13 @@ impl Target {
                     arguments.architecture
                 ),
             )),
+            #[cfg(feature = "fpga")]
+            Kind::Fpga => Ok(Box::new(nikola_rtl::RtlBackend::default())),
+            #[cfg(not(feature = "fpga"))]
+            Kind::Fpga => Err(nikola_lang::Error::new(
+                nikola_lang::ErrorKind::Unavailable,
+                "an FPGA design needs the `fpga` feature of nikola",
+            )),
         }
     }
 }
@@ -72,10 +84,19 @@ fn math(input: ParseStream) -> Result<Math> {
     }
 }
 
+/// `= 4`.
+fn number<N: FromStr<Err: Display>>(input: ParseStream) -> Result<N> {
+    input.parse::<Token![=]>()?;
+    input.parse::<LitInt>()?.base10_parse()
+}
+
 impl Parse for Arguments {
     fn parse(input: ParseStream) -> Result<Self> {
-        let mut parsed =
-            Self { targets: Vec::new(), math: Math::default(), architecture: USUAL_ARCHITECTURE };
+        let mut parsed = Self {
+            targets: Vec::new(),
+            options: Options::default(),
+            architecture: USUAL_ARCHITECTURE,
+        };
         let mut names = Vec::new();
         while !input.is_empty() {
             let unknown = |span| Error::new(span, format!("`precompile` takes {CHOICES}"));
@@ -87,11 +108,14 @@ impl Parse for Arguments {
                 }
                 "cpu" => parsed.targets.push(Target { kind: Kind::Cpu, span }),
                 "cuda" => parsed.targets.push(Target { kind: Kind::Cuda, span }),
-                "math" => parsed.math = input.parse::<Token![=]>().and_then(|_| math(input))?,
-                "architecture" => {
-                    input.parse::<Token![=]>()?;
-                    parsed.architecture = input.parse::<LitInt>()?.base10_parse()?;
+                "fpga" => parsed.targets.push(Target { kind: Kind::Fpga, span }),
+                "math" => {
+                    parsed.options.math = input.parse::<Token![=]>().and_then(|_| math(input))?
                 }
+                "architecture" => parsed.architecture = number(input)?,
+                "lanes" => parsed.options.lanes = number(input)?,
+                "max_width" => parsed.options.max_width = Some(number(input)?),
+                "max_length" => parsed.options.max_length = Some(number(input)?),
                 _ => return Err(unknown(span)),
             }
             names.push(word);

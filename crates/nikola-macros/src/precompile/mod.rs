@@ -12,7 +12,6 @@ mod rustc;
 use arguments::{Arguments, Target};
 use entries::Entry;
 use listing::Listing;
-use nikola_core::backend::Options;
 use nikola_core::reify::reify;
 use nikola_core::{ahead, cache};
 use nikola_lang::packing::{Packer, Unpacker};
@@ -74,7 +73,7 @@ fn build(
     let at_module = |why: String| Error::new(module.ident.span(), why);
     let rustc = Rustc::find().map_err(at_module)?;
     let listing = helper::listing(item, &module.ident, jobs)?;
-    let mut settings = vec![format!("{:?}", arguments.math), rustc.macros_stamp.clone()];
+    let mut settings = vec![format!("{:?}", arguments.options), rustc.macros_stamp.clone()];
     for target in &arguments.targets {
         let toolchain = target.backend(arguments).and_then(|backend| backend.toolchain());
         settings.push(toolchain.map_err(|why| Error::new(target.span, why.message()))?);
@@ -99,10 +98,11 @@ fn store(arguments: &Arguments, listing: &Listing, job: &Job, mut trace: Trace) 
     let spans: Vec<_> =
         trace.sites.iter().map(|site| listing.span_of(site).unwrap_or(entry)).collect();
     trace.sites = spans.iter().map(|&span| listing::site(span)).collect();
-    let options = Options { math: arguments.math, ..Options::default() };
     let backend = job.target.backend(arguments);
-    backend.and_then(|backend| ahead::store(&*backend, reify(&trace), &options)).map_err(|error| {
-        let site = trace.sites.iter().position(|site| Some(site) == error.site());
-        Error::new(site.map_or(entry, |site| spans[site]), error.message())
-    })
+    backend.and_then(|backend| ahead::store(&*backend, reify(&trace), &arguments.options)).map_err(
+        |error| {
+            let site = trace.sites.iter().position(|site| Some(site) == error.site());
+            Error::new(site.map_or(entry, |site| spans[site]), error.message())
+        },
+    )
 }
