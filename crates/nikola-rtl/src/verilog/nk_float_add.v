@@ -63,10 +63,9 @@ module nk_float_add #(
     wire unused_sum = &{1'b0, sum[0]};
 
     reg [FRACTION+4:0] sum_3;
-    reg [EXPONENT-1:0] exponent_3;
     reg sign_3, zero_sign_3, is_finite_3, is_nan_3;
     always @(posedge clk) if (enable) begin
-        {sum_3, exponent_3} <= {sum[FRACTION+5:1], exponent_2};
+        sum_3 <= sum[FRACTION+5:1];
         zero_sign_3 <= sign_2 && !subtracts_2;
         {sign_3, is_finite_3, is_nan_3} <= {sign_2, is_finite_2, is_nan_2};
     end
@@ -74,7 +73,7 @@ module nk_float_add #(
     // Steps 4 to 6. The top bit is the carry, so its headroom is the greater operand's exponent.
     nk_float_pack #(.EXPONENT(EXPONENT), .FRACTION(FRACTION), .WIDTH(FRACTION + 5)) packer (
         .clk(clk), .enable(enable), .sign(sign_3), .zero_sign(zero_sign_3),
-        .headroom({1'b0, exponent_3}), .magnitude(sum_3),
+        .headroom({1'b0, exponent_2}), .magnitude(sum_3),
         .is_finite(is_finite_3), .is_nan(is_nan_3), .y(y)
     );
 endmodule

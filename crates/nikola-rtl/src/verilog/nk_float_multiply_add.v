@@ -115,16 +115,18 @@ module nk_float_multiply_add #(
         zero_sign_6 <= sign_5 && !subtracts_5;
     end
 
-    wire [EXPONENT:0] headroom_6;
+    wire [EXPONENT:0] headroom_5;
+    nk_float_delay #(.WIDTH(EXPONENT + 1), .STEPS(3)) headroom_beside (
+        .clk(clk), .enable(enable), .a(top_2 - 1'b1), .y(headroom_5)
+    );
     wire is_finite_6, is_nan_6;
-    nk_float_delay #(.WIDTH(EXPONENT + 3), .STEPS(4)) beside (
-        .clk(clk), .enable(enable),
-        .a({top_2 - 1'b1, is_finite_2, is_nan_2}), .y({headroom_6, is_finite_6, is_nan_6})
+    nk_float_delay #(.WIDTH(2), .STEPS(4)) flags_beside (
+        .clk(clk), .enable(enable), .a({is_finite_2, is_nan_2}), .y({is_finite_6, is_nan_6})
     );
 
     // Steps 7 to 9.
     nk_float_pack #(.EXPONENT(EXPONENT), .FRACTION(FRACTION), .WIDTH(WINDOW)) packer (
-        .clk(clk), .enable(enable), .sign(sign_6), .zero_sign(zero_sign_6), .headroom(headroom_6),
+        .clk(clk), .enable(enable), .sign(sign_6), .zero_sign(zero_sign_6), .headroom(headroom_5),
         .magnitude(magnitude_6), .is_finite(is_finite_6), .is_nan(is_nan_6), .y(y)
     );
 endmodule

@@ -1,4 +1,5 @@
-// Makes a float of a sum, which may have any number of leading zeros. 3 steps.
+// Makes a float of a sum, which may have any number of leading zeros. 3 steps; `headroom` comes
+// one step before the rest.
 module nk_float_pack #(
     parameter EXPONENT = 8,
     parameter FRACTION = 23,
@@ -19,10 +20,17 @@ module nk_float_pack #(
 );
     localparam COUNT_BITS = $clog2(WIDTH);
 
-    // Step 1: count. A one planted at the end of the headroom stops a subnormal at its place.
-    wire [WIDTH-1:0] stop = {1'b1, {(WIDTH - 1) {1'b0}}} >> headroom;
+    // Step 0: a one at the end of the headroom will stop a subnormal at its place.
+    reg [WIDTH-1:0] stop_0;
+    reg [EXPONENT:0] headroom_0;
+    always @(posedge clk) if (enable) begin
+        stop_0 <= {1'b1, {(WIDTH - 1) {1'b0}}} >> headroom;
+        headroom_0 <= headroom;
+    end
+
+    // Step 1: count.
     wire [COUNT_BITS-1:0] zeros;
-    nk_float_leading_zeros #(.WIDTH(WIDTH)) counter (.a(magnitude | stop), .count(zeros));
+    nk_float_leading_zeros #(.WIDTH(WIDTH)) counter (.a(magnitude | stop_0), .count(zeros));
 
     reg [COUNT_BITS-1:0] zeros_1;
     reg [WIDTH-1:0] magnitude_1;
@@ -31,7 +39,7 @@ module nk_float_pack #(
     always @(posedge clk) if (enable) begin
         zeros_1 <= zeros;
         magnitude_1 <= magnitude;
-        headroom_1 <= headroom;
+        headroom_1 <= headroom_0;
         sign_1 <= |magnitude ? sign : zero_sign;
         {is_finite_1, is_nan_1} <= {is_finite, is_nan};
     end
