@@ -1,34 +1,36 @@
 // Counts the zeros above the highest one, with no register. Zero gives the greatest count.
 module nk_float_leading_zeros #(
+    // More than 16.
     parameter WIDTH = 24
 ) (
     input wire [WIDTH-1:0] a,
     output wire [$clog2(WIDTH)-1:0] count
 );
     localparam LEVELS = $clog2(WIDTH);
+    localparam GROUPS = (WIDTH + 15) / 16;
+    wire [16*GROUPS-1:0] padded = {a, {(16 * GROUPS - WIDTH) {1'b0}}};
 
-    // A tree, worked a whole level at a time. At level k, position i stands for the 2^k bits from i
-    // down: `any` says whether they hold a one, and `digits` is one binary digit of their count.
-    // Synthesis keeps only the positions that lead to the top one.
-    function digit_of_count(input [WIDTH-1:0] word, input integer place);
-        reg [WIDTH-1:0] any, digits;
-        integer level;
-        begin
-            any = word;
-            digits = word;
-            for (level = 0; level < LEVELS; level = level + 1) begin
-                if (level == place) digits = ~any;
-                if (level > place) digits = any & digits | ~any & ~(~digits << (1 << level));
-                any = any | any << (1 << level);
-            end
-            digit_of_count = digits[WIDTH-1];
-        end
-    endfunction
-
-    genvar digit;
+    // One binary search of the whole word would be a long path, so groups are searched side by side.
+    genvar i;
     generate
-        for (digit = 0; digit < LEVELS; digit = digit + 1) begin : counting
-            assign count[digit] = digit_of_count(a, digit);
+        for (i = 0; i < GROUPS; i = i + 1) begin : group
+            localparam integer ABOVE = GROUPS - 1 - i;
+            wire [15:0] word = padded[16*i+:16];
+            wire [7:0] half = |word[15:8] ? word[15:8] : word[7:0];
+            wire [3:0] quarter = |half[7:4] ? half[7:4] : half[3:0];
+            wire [1:0] pair = |quarter[3:2] ? quarter[3:2] : quarter[1:0];
+            wire [3:0] zeros = ~{|word[15:8], |half[7:4], |quarter[3:2], pair[1]};
+            wire unused_one = &{1'b0, pair[0]};
+
+            // The count, if no higher group holds a one.
+            wire [LEVELS-1:0] so_far, below;
+            if (i == 0) begin : lowest
+                assign below = {LEVELS{1'b1}};
+            end else begin : higher
+                assign below = group[i-1].so_far;
+            end
+            assign so_far = |word ? {ABOVE[LEVELS-5:0], zeros} : below;
         end
     endgenerate
+    assign count = group[GROUPS-1].so_far;
 endmodule

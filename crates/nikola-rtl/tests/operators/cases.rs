@@ -60,6 +60,15 @@ pub fn all() -> Vec<Case> {
     cases
 }
 
+/// The operators that take a width, at each one.
+pub fn at_every_width() -> Vec<Case> {
+    let at = |bits| {
+        let is_odd = bits % 2 == 1;
+        [from_int(bits, is_odd, F32), from_int(bits, !is_odd, F64), division(bits, 65 - bits)]
+    };
+    (1..=64).flat_map(at).collect()
+}
+
 fn arithmetic(op: ScalarOp, format: Format) -> Case {
     macro_rules! on_host {
         ($float:ty) => {

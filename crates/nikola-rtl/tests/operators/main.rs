@@ -1,6 +1,6 @@
 //! Every pipelined operator against the host's arithmetic, in Verilator and in Icarus.
 //!
-//! `NIKOLA_SOAK=1` gives each operator 10 million inputs.
+//! `NIKOLA_SOAK=1` gives each operator 10 million inputs, and tries integers of every width.
 
 mod cases;
 mod inputs;
@@ -18,6 +18,15 @@ use std::thread;
 
 fn is_soak() -> bool {
     std::env::var_os("NIKOLA_SOAK").is_some_and(|value| value != "0")
+}
+
+/// The cases for the tests that take few inputs.
+fn many_cases() -> Vec<Case> {
+    let mut cases = cases::all();
+    if is_soak() {
+        cases.extend(cases::at_every_width());
+    }
+    cases
 }
 
 #[test]
@@ -83,7 +92,7 @@ fn each_operator_matches_the_host_under_stalls() {
 #[ignore = "needs Icarus Verilog"]
 fn known_operands_give_known_results_among_unknown_ones() {
     const STEPS: usize = 200;
-    let cases = cases::all();
+    let cases = many_cases();
     let rack = Rack::new(&cases);
 
     let mut random = Random::new(2);
@@ -120,7 +129,7 @@ fn known_operands_give_known_results_among_unknown_ones() {
 #[test]
 #[ignore = "needs Verilator"]
 fn the_operators_pass_the_linter() {
-    run(Rack::new(&cases::all()).command("verilator").args(["--lint-only", "-Wall", "rack.v"]));
+    run(Rack::new(&many_cases()).command("verilator").args(["--lint-only", "-Wall", "rack.v"]));
 }
 
 /// A design holds only the files that its modules name, so each must name all that it needs.
