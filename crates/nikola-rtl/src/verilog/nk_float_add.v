@@ -54,7 +54,8 @@ module nk_float_add #(
     reg sign_2, subtracts_2, is_finite_2, is_nan_2;
     always @(posedge clk) if (enable) begin
         {greater_2, lesser_2, exponent_2} <= {greater_1, aligned, sticky, exponent_1};
-        {sign_2, subtracts_2, is_finite_2, is_nan_2} <= {sign_1, subtracts_1, is_finite_1, is_nan_1};
+        {sign_2, subtracts_2} <= {sign_1, subtracts_1};
+        {is_finite_2, is_nan_2} <= {is_finite_1, is_nan_1};
     end
 
     // Step 3: add. The extra bit at the bottom carries in the one that completes a negation.

@@ -10,7 +10,7 @@ module nk_float_leading_zeros #(
     localparam GROUPS = (WIDTH + 15) / 16;
     wire [16*GROUPS-1:0] padded = {a, {(16 * GROUPS - WIDTH) {1'b0}}};
 
-    // One binary search of the whole word would be a long path, so groups are searched side by side.
+    // One binary search of the whole word is a long path, so groups are searched side by side.
     genvar i;
     generate
         for (i = 0; i < GROUPS; i = i + 1) begin : group

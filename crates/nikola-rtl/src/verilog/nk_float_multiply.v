@@ -57,7 +57,8 @@ module nk_float_multiply #(
     reg sign_4, is_finite_4, is_nan_4;
     always @(posedge clk) if (enable) begin
         lesser_2 <= a_1[FRACTION] ? b_1 : a_1;
-        {exponents_2, sign_2, is_finite_2, is_nan_2} <= {exponents_1, sign_1, is_finite_1, is_nan_1};
+        exponents_2 <= exponents_1;
+        {sign_2, is_finite_2, is_nan_2} <= {sign_1, is_finite_1, is_nan_1};
 
         zeros_3 <= zeros;
         headroom_3 <= {1'b0, exponents_2} - BIAS_PLUS_ONE[EXPONENT+1:0];

@@ -5,7 +5,7 @@
 //
 //     | addend | 2 bits | product | 2 bits | sticky |
 //
-// A product that belongs lower still is under a quarter of the last place of the addend either way.
+// A product that belongs lower still may stay: it is under a quarter of the addend's last place.
 module nk_float_multiply_add #(
     parameter EXPONENT = 8,
     parameter FRACTION = 23

@@ -25,11 +25,12 @@ module nk_float_narrow #(
     reg [EXPONENT:0] headroom_1;
     always @(posedge clk) if (enable) headroom_1 <= {1'b0, a_exponent} + TO_HEADROOM[EXPONENT:0];
 
+    wire sticky = |a_significand[FRACTION-KEPT:0];
     wire [KEPT-1:0] kept_2;
     wire sticky_2, sign_2, is_finite_2, is_nan_2;
     nk_float_delay #(.WIDTH(KEPT + 4), .STEPS(2)) beside (
         .clk(clk), .enable(enable),
-        .a({a_significand[FRACTION-:KEPT], |a_significand[FRACTION-KEPT:0], a[SIGN], a_is_finite, a_is_nan}),
+        .a({a_significand[FRACTION-:KEPT], sticky, a[SIGN], a_is_finite, a_is_nan}),
         .y({kept_2, sticky_2, sign_2, is_finite_2, is_nan_2})
     );
 

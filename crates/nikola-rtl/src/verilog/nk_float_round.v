@@ -28,9 +28,9 @@ module nk_float_round #(
     wire [EXPONENT-1:0] field = is_normal ? headroom[EXPONENT-1:0] : {EXPONENT{1'b0}};
     wire [EXPONENT+FRACTION-1:0] rounded = {field, significand[FRACTION-1:0]}
         + {{(EXPONENT - 1) {1'b0}}, is_normal, {(FRACTION - 1) {1'b0}}, goes_up};
+    wire [EXPONENT+FRACTION-1:0] special = {{EXPONENT{1'b1}}, is_nan, {(FRACTION - 1) {1'b0}}};
 
     always @(posedge clk) if (enable) begin
-        if (!is_finite || overflows) y <= {sign, {EXPONENT{1'b1}}, is_nan, {(FRACTION - 1) {1'b0}}};
-        else y <= {sign, rounded};
+        y <= {sign, is_finite && !overflows ? rounded : special};
     end
 endmodule

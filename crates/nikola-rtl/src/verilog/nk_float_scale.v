@@ -44,7 +44,8 @@ module nk_float_scale #(
     wire [WIDTH-1:0] coarse;
     wire coarse_sticky;
     nk_float_shift_right #(.WIDTH(WIDTH), .DISTANCE_BITS(LEVELS)) coarse_shifter (
-        .a(magnitude), .distance({distance_0[LEVELS-1:2], 2'b00}), .y(coarse), .sticky(coarse_sticky)
+        .a(magnitude), .distance({distance_0[LEVELS-1:2], 2'b00}),
+        .y(coarse), .sticky(coarse_sticky)
     );
 
     reg [WIDTH-1:0] magnitude_1;
@@ -63,7 +64,8 @@ module nk_float_scale #(
     wire [WIDTH-1:0] fine;
     wire fine_sticky;
     nk_float_shift_right #(.WIDTH(WIDTH), .DISTANCE_BITS(LEVELS)) fine_shifter (
-        .a(magnitude_1), .distance({{(LEVELS - 2) {1'b0}}, distance_1}), .y(fine), .sticky(fine_sticky)
+        .a(magnitude_1), .distance({{(LEVELS - 2) {1'b0}}, distance_1}),
+        .y(fine), .sticky(fine_sticky)
     );
     wire is_upper = fine[KEPT-1];
     wire unused_fine = &{1'b0, fine};

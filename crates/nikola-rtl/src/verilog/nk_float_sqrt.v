@@ -23,6 +23,7 @@ module nk_float_sqrt #(
 
     // The half that an odd exponent leaves over goes into the radicand, which is then from 1 to 4.
     wire [EXPONENT+1:0] twice_headroom = a_exponent + BIAS_LESS_TWO[EXPONENT+1:0];
+    wire unused_sign = &{1'b0, twice_headroom[EXPONENT+1]};
     wire [DIGITS-1:0] radicand = twice_headroom[0] ? {a_significand, 1'b0} : {1'b0, a_significand};
 
     // DIGITS steps: each brings down two bits of the radicand, and finds one of the root.
@@ -58,7 +59,7 @@ module nk_float_sqrt #(
         end
     endgenerate
     wire [DIGITS-1:0] digits = step[DIGITS-1].root;
-    wire unused_rest = &{1'b0, step[DIGITS-1].rest, step[DIGITS-1].waiting, twice_headroom[EXPONENT+1]};
+    wire unused_rest = &{1'b0, step[DIGITS-1].rest, step[DIGITS-1].waiting};
 
     wire gives_nan = a_is_nan || a_sign && a_significand[FRACTION];
     wire [EXPONENT-1:0] headroom;
