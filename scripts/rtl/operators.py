@@ -61,8 +61,12 @@ def division(bits: int) -> Operator:
 OPERATORS = {
     **on_floats(32, F32),
     **on_floats(64, F64),
-    "f32_to_f64": Operator("nk_float_widen", F32 | {f"TO_{k}": v for k, v in F64.items()}, [32], 64),
-    "f64_to_f32": Operator("nk_float_narrow", F64 | {f"TO_{k}": v for k, v in F32.items()}, [64], 32),
+    "f32_to_f64": Operator(
+        "nk_float_widen", F32 | {f"TO_{k}": v for k, v in F64.items()}, [32], 64
+    ),
+    "f64_to_f32": Operator(
+        "nk_float_narrow", F64 | {f"TO_{k}": v for k, v in F32.items()}, [64], 32
+    ),
     "u16_divide": division(16),
     "u32_divide": division(32),
 }

@@ -22,7 +22,7 @@ pub struct Operator {
 /// or a `Cast` of it to any other number. A result that is NaN may be any NaN.
 pub fn on_floats(op: ScalarOp, ty: ScalarType) -> Operator {
     let (exponent, fraction) = fields(ty);
-    // The LUTs are those of `f32`, and then of `f64`.
+    // The LUTs are those of `f32`, and then of `f64`, as `scripts/bench-rtl all` counts them.
     let operator = |module, more: &[(&'static str, u32)], latency, luts: [u32; 2]| Operator {
         module,
         parameters: [&[("EXPONENT", exponent), ("FRACTION", fraction)], more].concat(),
@@ -33,27 +33,27 @@ pub fn on_floats(op: ScalarOp, ty: ScalarType) -> Operator {
     let integral = |mode, luts| operator(&modules::INTEGRAL, &[("MODE", mode)], 3, luts);
     let dsps = (fraction + 1).div_ceil(DSP_BITS).pow(2);
     match op {
-        ScalarOp::Add => operator(&modules::ADD, &[], 6, [600, 1400]),
-        ScalarOp::Mul => Operator { dsps, ..operator(&modules::MULTIPLY, &[], 7, [550, 1500]) },
+        ScalarOp::Add => operator(&modules::ADD, &[], 6, [630, 1360]),
+        ScalarOp::Mul => Operator { dsps, ..operator(&modules::MULTIPLY, &[], 7, [510, 1310]) },
         ScalarOp::MulAdd => {
-            Operator { dsps, ..operator(&modules::MULTIPLY_ADD, &[], 9, [1600, 3900]) }
+            Operator { dsps, ..operator(&modules::MULTIPLY_ADD, &[], 9, [1740, 4170]) }
         }
-        ScalarOp::Div => operator(&modules::DIVIDE, &[], fraction + 8, [2000, 7500]),
-        ScalarOp::Sqrt => operator(&modules::SQRT, &[], fraction + 5, [1000, 3800]),
-        ScalarOp::RoundEven => integral(0, [200, 420]),
-        ScalarOp::Floor => integral(1, [180, 380]),
-        ScalarOp::Ceil => integral(2, [180, 380]),
-        ScalarOp::Trunc => integral(3, [80, 170]),
+        ScalarOp::Div => operator(&modules::DIVIDE, &[], fraction + 8, [2010, 7470]),
+        ScalarOp::Sqrt => operator(&modules::SQRT, &[], fraction + 5, [1030, 3830]),
+        ScalarOp::RoundEven => integral(0, [250, 510]),
+        ScalarOp::Floor => integral(1, [190, 390]),
+        ScalarOp::Ceil => integral(2, [190, 390]),
+        ScalarOp::Trunc => integral(3, [70, 140]),
         ScalarOp::Cast(to) if to.is_int() => {
             let more = [("BITS", to.bits()), ("IS_SIGNED", to.is_signed().into())];
-            operator(&modules::TO_INT, &more, 3, [40 + 8 * to.bits(), 55 + 9 * to.bits()])
+            operator(&modules::TO_INT, &more, 3, [50 + 11 * to.bits() / 2, 35 + 8 * to.bits()])
         }
         ScalarOp::Cast(to) if to.is_float() && to != ty => {
             let (to_exponent, to_fraction) = fields(to);
             let more = [("TO_EXPONENT", to_exponent), ("TO_FRACTION", to_fraction)];
             let (module, latency) =
                 if to == ScalarType::F64 { (&modules::WIDEN, 3) } else { (&modules::NARROW, 5) };
-            operator(module, &more, latency, [180, 260])
+            operator(module, &more, latency, [170, 240])
         }
         _ => panic!("there is no operator for {op:?} on {ty}"),
     }
@@ -72,7 +72,7 @@ pub fn int_to_float(bits: u32, is_signed: bool, to: ScalarType) -> Operator {
             ("IS_SIGNED", is_signed.into()),
         ],
         latency: 4,
-        luts: 30 + bits * (8 + 2 * u32::from(is_signed)),
+        luts: 35 + bits * (8 + 2 * u32::from(is_signed)),
         dsps: 0,
     }
 }
@@ -89,7 +89,9 @@ pub fn divide(dividend_bits: u32, divisor_bits: u32) -> Operator {
         parameters: vec![("DIVIDEND_BITS", dividend_bits), ("DIVISOR_BITS", divisor_bits)],
         latency: dividend_bits,
         // A step subtracts and selects, as wide as the remainder can be by then.
-        luts: (1..=dividend_bits).map(|step| divisor_bits + step.min(divisor_bits) + 4).sum(),
+        luts: (1..=dividend_bits)
+            .map(|step| 2 * step.min(divisor_bits) + divisor_bits / 4 + 3)
+            .sum(),
         dsps: 0,
     }
 }

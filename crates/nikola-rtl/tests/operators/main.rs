@@ -41,7 +41,7 @@ fn each_operator_matches_the_host_under_stalls() {
     let mut to_model = BufWriter::with_capacity(1 << 16, model.stdin.take().unwrap());
     let from_model = BufReader::with_capacity(1 << 16, model.stdout.take().unwrap());
 
-    // The channel holds far more clocks than the buffers do, so it is never what the model waits on.
+    // The channel must hold more clocks than the buffers do, or both sides would wait.
     let (sender, clocks) = mpsc::sync_channel(4096);
     thread::scope(|scope| {
         scope.spawn(move || {
