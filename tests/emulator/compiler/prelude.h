@@ -1,6 +1,8 @@
 // Makes CUDA source acceptable to g++. It follows interface.h in front of every kernel's source,
 // and includes nothing, since system headers would take longer to compile than most kernels.
 
+#define __CUDA_ARCH__ 900
+
 // g++ does not instrument a struct that a call takes from memory or returns into it, so calls are
 // inlined, as they are for the device.
 #define __global__ __attribute__((flatten))
@@ -98,6 +100,15 @@ inline float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); 
 inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
 inline double __longlong_as_double(long long x) { return __builtin_bit_cast(double, x); }
 
+#define EMULATOR_ROUNDED(T, letter, suffix)                                                        \
+    inline T __##letter##add_rn(T a, T b) { return a + b; }                                        \
+    inline T __##letter##sub_rn(T a, T b) { return a - b; }                                        \
+    inline T __##letter##mul_rn(T a, T b) { return a * b; }                                        \
+    inline T __##letter##div_rn(T a, T b) { return a / b; }                                        \
+    inline T __##letter##sqrt_rn(T a) { return __builtin_sqrt##suffix(a); }
+EMULATOR_ROUNDED(float, f, f)
+EMULATOR_ROUNDED(double, d, )
+
 extern "C" void *__wrap_memmove(void *to, const void *from, unsigned long size);
 extern "C" void *__wrap_memset(void *to, int byte, unsigned long size);
 
@@ -117,7 +128,6 @@ inline void *memset(void *to, int byte, unsigned long size) { return __wrap_mems
 #define EMULATOR_TWO(T) T, T
 #define EMULATOR_THREE(T) T, T, T
 EMULATOR_MATH(fabs, EMULATOR_ONE)
-EMULATOR_MATH(sqrt, EMULATOR_ONE)
 EMULATOR_MATH(floor, EMULATOR_ONE)
 EMULATOR_MATH(ceil, EMULATOR_ONE)
 EMULATOR_MATH(trunc, EMULATOR_ONE)

@@ -14,6 +14,8 @@ EXPORT void nikola_emulator_seed(uint64_t seed) {
 EXPORT uint64_t nikola_emulator_count(const char *what) {
     static constexpr std::pair<std::string_view, uint64_t Counters::*> names[] = {
         {"launches", &Counters::launches},
+        {"blocks", &Counters::blocks},
+        {"shared_bytes", &Counters::shared_bytes},
         {"waits", &Counters::waits},
         {"live_bytes", &Counters::live_bytes},
         {"live_blocks", &Counters::live_blocks},

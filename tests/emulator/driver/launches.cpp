@@ -89,5 +89,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                       driver.seed, driver.launches_since_seed++};
         driver.queue.push(stream, [launch = std::move(launch)] { run_launch(launch); });
         counters.launches++;
+        counters.blocks += grid_x;
+        counters.shared_bytes += shared_bytes;
     });
 }
