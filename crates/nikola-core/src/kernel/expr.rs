@@ -97,6 +97,21 @@ impl Expr {
         operands.iter().for_each(|operand| operand.reads(visit));
     }
 
+    /// Replaces each of its operands, and then itself, with what `change` makes of it.
+    pub fn rewrite(&mut self, change: &impl Fn(Self) -> Self) {
+        let operands = match self {
+            Self::Var(_) | Self::Constant(_) | Self::Null | Self::Worker => &mut [],
+            Self::Not(operand) | Self::Cast(_, operand) => std::slice::from_mut(&mut **operand),
+            Self::Infix(_, pair) | Self::Index(pair) | Self::Shuffle(_, pair, _) => &mut pair[..],
+            Self::Apply(_, _, list)
+            | Self::Call(_, _, list)
+            | Self::Instance(_, _, list)
+            | Self::List(_, list) => list,
+        };
+        operands.iter_mut().for_each(|operand| operand.rewrite(change));
+        *self = change(std::mem::replace(self, Self::Null));
+    }
+
     pub fn zero(kind: Kind) -> Self {
         match kind {
             Kind::Scalar(ty) => Constant::from_int(ty, 0).into(),

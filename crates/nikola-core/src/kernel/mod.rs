@@ -131,6 +131,26 @@ impl Stmt {
         }
     }
 
+    /// Applies [`Expr::rewrite`] to every expression in it, at any depth.
+    pub fn rewrite(&mut self, change: &impl Fn(Expr) -> Expr) {
+        match self {
+            Self::Comment(_) | Self::Local(..) | Self::Loop(..) | Self::Scope(_) => {}
+            Self::Closure { .. } | Self::Unroll(_) | Self::Launch { .. } | Self::Call { .. } => {}
+            Self::Declare(_, value)
+            | Self::Assign(_, value)
+            | Self::Do(value)
+            | Self::Try(value)
+            | Self::If(value, ..)
+            | Self::Break(_, value) => value.rewrite(change),
+            Self::Store { index: first, value: second, .. }
+            | Self::For { from: first, to: second, .. } => {
+                first.rewrite(change);
+                second.rewrite(change);
+            }
+        }
+        self.blocks_mut().flatten().for_each(|inner| inner.rewrite(change));
+    }
+
     /// The variables that it changes, apart from those that its blocks do.
     pub fn writes(&self) -> &[Var] {
         match self {

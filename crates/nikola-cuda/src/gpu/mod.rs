@@ -6,7 +6,7 @@ mod module;
 mod staging;
 
 pub use memory::Block;
-pub use module::Module;
+pub use module::{Module, PLAIN_SHARED_BYTES};
 
 use crate::unavailable;
 use cudarc::driver::sys::{self, CUdevice_attribute, CUresult};

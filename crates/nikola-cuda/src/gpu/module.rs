@@ -7,7 +7,7 @@ use std::ffi::{CString, c_void};
 use std::sync::Arc;
 
 /// The dynamic shared memory that a block has without asking, beside what the headers declare.
-const PLAIN_SHARED_BYTES: usize = 16 << 10;
+pub const PLAIN_SHARED_BYTES: usize = 16 << 10;
 
 pub struct Module {
     gpu: Arc<Gpu>,

@@ -38,12 +38,14 @@ typedef double f64;
 #define UINT64_MAX 18446744073709551615ull
 #endif
 
+// In an exported file, the host has the scalar header too.
+#ifdef __CUDA_ARCH__
 #define __builtin_popcountll __popcll
 #define __builtin_clzll __clzll
 #define __builtin_fabsf fabsf
 #define __builtin_fabs fabs
-#define __builtin_sqrtf sqrtf
-#define __builtin_sqrt sqrt
+#define __builtin_sqrtf __fsqrt_rn
+#define __builtin_sqrt __dsqrt_rn
 #define __builtin_floorf floorf
 #define __builtin_floor floor
 #define __builtin_ceilf ceilf
@@ -60,3 +62,4 @@ typedef double f64;
 #define __builtin_nan(payload) __longlong_as_double(0x7ff8000000000000ll)
 #define __builtin_inff() __uint_as_float(0x7f800000u)
 #define __builtin_inf() __longlong_as_double(0x7ff0000000000000ll)
+#endif

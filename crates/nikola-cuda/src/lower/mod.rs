@@ -29,6 +29,7 @@ mod tiles;
 mod windows;
 
 pub use launch::Kernel;
+pub use scalars::in_cpp;
 
 use crate::Tuning;
 use crate::plan::Plan;

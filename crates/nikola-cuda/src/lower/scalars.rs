@@ -26,6 +26,27 @@ pub fn canonical(value: Expr, ty: ScalarType) -> Expr {
     }
 }
 
+/// `op` on operands of the kind `from`, in terms of what the headers define.
+pub fn in_cpp(op: ScalarOp, from: Kind, mut operands: Vec<Expr>) -> Expr {
+    use ScalarOp::{Bitcast, Cast, Ge, Gt, Le, Lt, Not};
+    match op {
+        Cast(to) if from.scalar().is_float() && to.is_int() => {
+            call("saturate", &[from, Kind::Scalar(to)], operands)
+        }
+        Cast(to) => operands.remove(0).cast(Kind::Scalar(to)),
+        Bitcast(to) => {
+            let bits = instance("to_bits", &[from], &[], operands);
+            instance("of_bits", &[Kind::Scalar(to)], &[], [bits])
+        }
+        Not if from == Kind::BOOL => !operands.remove(0),
+        Gt | Ge => {
+            operands.reverse();
+            Expr::Apply(if op == Gt { Lt } else { Le }, from, operands)
+        }
+        _ => Expr::Apply(op, from, operands),
+    }
+}
+
 impl Lowerer<'_> {
     pub(super) fn run(&mut self, helper: &'static str, arguments: impl IntoIterator<Item = Expr>) {
         self.emit(Stmt::Do(call(helper, &[], arguments)));
@@ -60,7 +81,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn scalar_op(&mut self, scalar: ScalarOp, op: &Op) -> Expr {
-        use ScalarOp::{And, Bitcast, Cast, Ge, Gt, Le, Lt, Not};
+        use ScalarOp::And;
         let mut operands = self.scalars(&op.operands);
         let (from, to) = (self.kind(op.operands[operands.len() - 1]), self.kind(op.result(0)));
         if can_fail(self.function, op) {
@@ -71,19 +92,7 @@ impl Lowerer<'_> {
             And if operands[1] == truth(true) => return operands.remove(0),
             // The host has the interpreter's own operations.
             _ if self.level == Level::Host => Expr::Apply(scalar, from, operands),
-            Cast(ty) if from.scalar().is_float() && ty.is_int() => {
-                call("saturate", &[from, to], operands)
-            }
-            Cast(_) => operands.remove(0).cast(to),
-            Bitcast(_) => {
-                instance("of_bits", &[to], &[], [instance("to_bits", &[from], &[], operands)])
-            }
-            Not if from == Kind::BOOL => !operands.remove(0),
-            Gt | Ge => {
-                operands.reverse();
-                Expr::Apply(if scalar == Gt { Lt } else { Le }, from, operands)
-            }
-            _ => Expr::Apply(scalar, from, operands),
+            _ => in_cpp(scalar, from, operands),
         };
         self.declare("x", to, value).into()
     }

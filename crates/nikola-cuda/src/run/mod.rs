@@ -3,7 +3,7 @@
 mod arrays;
 mod call;
 mod machine;
-mod sizes;
+pub mod sizes;
 
 use crate::gpu::{Block, Gpu, Module};
 use crate::plan::Plan;

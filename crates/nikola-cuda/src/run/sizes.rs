@@ -1,13 +1,14 @@
 //! The choices that wait for sizes: of grids, teams and heaps. None changes a result in `Math::Exact`.
+//! Exported programs make the same ones, in `export/include/sizes.h`.
 
 use crate::gpu::Gpu;
 use crate::lower::{BLOCK, HUGE_LEVEL, WHOLE_GRID};
 
 const BLOCK_LEVEL: i64 = BLOCK.ilog2() as i64;
 /// The blocks that a multiprocessor can hold at once.
-const RESIDENT: i64 = 8;
+pub const RESIDENT: i64 = 8;
 /// The scratch memory of one kernel takes at most this part of the device's.
-const SCRATCH_PART: i64 = 4;
+pub const SCRATCH_PART: i64 = 4;
 /// A heap counts units of 16 bytes in 32 bits.
 pub const MAX_HEAP: i64 = u32::MAX as i64 * 16;
 

@@ -1,0 +1,24 @@
+#if __cplusplus < 201703L
+#error "this file needs C++17: give nvcc -std=c++17"
+#endif
+#if defined(__FAST_MATH__) || defined(__RECIPROCAL_MATH__) || defined(__NO_SIGNED_ZEROS__) || __FINITE_MATH_ONLY__
+#error "the host compiler's fast-math flags would change this program's results"
+#endif
+
+// A program uses few of the helpers, and those are written once for signed and unsigned types.
+#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
+#pragma nv_diag_suppress declared_but_not_referenced, set_but_not_used, unsigned_compare_with_zero
+#endif
+
+// The GPU's pass sees only the kernels and their helpers, which include nothing.
+#ifndef __CUDA_ARCH__
+#include <cuda_runtime.h>
+#include <fenv.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <atomic>
+#include <memory>
+#include <vector>
+#endif

@@ -1,0 +1,48 @@
+//! A program as a `.cu` file: its kernels, and its host plan as C++ on the CUDA runtime API.
+//!
+//! The headers in `include` do for that plan what `run` does for the one that it interprets.
+
+mod host;
+mod names;
+mod spelling;
+
+use crate::source::{helpers, kernel_name, print_kernel};
+use crate::{Tuning, lower_function};
+use nikola_core::backend::Options;
+use nikola_core::export::{Entry, Files};
+use nikola_core::ir::Function;
+use nikola_lang::Result;
+
+/// The files of `function`. This needs no GPU, driver or NVRTC.
+pub fn export(function: Function, entry: &Entry, tuning: Tuning) -> Result<Files> {
+    let name = &entry.name;
+    names::check(name)?;
+    let options = Options { math: entry.math, ..Options::default() };
+    let mut lowered = lower_function(function, &options, tuning)?;
+
+    // Kernels are linked by name, so each program has its own.
+    let symbol = |number| format!("nk_{name}_{}", kernel_name(number));
+    let symbols: Vec<_> = (0..lowered.kernels.len()).map(symbol).collect();
+    let mut kernels = String::new();
+    for (symbol, kernel) in symbols.iter().zip(&mut lowered.kernels) {
+        kernel.body.iter_mut().for_each(|stmt| stmt.rewrite(&spelling::for_kernel));
+        kernels += &print_kernel(symbol, kernel);
+    }
+    let helpers = helpers(&lowered.plan, &kernels);
+
+    let interface = &lowered.interface;
+    let source = format!(
+        "{}// It has the checks of the arguments, the kernels, and then the host's plan.\n\n{}\n\
+         #ifndef __CUDA_ARCH__\n{}#endif\n\n\
+         {helpers}\n{}{kernels}\n\
+         #ifndef __CUDA_ARCH__\n{}\n{}#endif\n",
+        entry.origin(),
+        include_str!("include/requirements.h"),
+        entry.prelude(interface),
+        include_str!("include/rounding.cuh"),
+        host::print(lowered.plan, interface, &symbols),
+        entry.definition(interface),
+    );
+    let header = entry.header(interface, &include_str!("notes.txt").replace("NAME", name));
+    Ok(Files { name: name.clone(), header, source, extension: "cu" })
+}
