@@ -2,12 +2,14 @@
 
 mod compiled;
 mod device;
+mod export;
 #[cfg(feature = "cuda")]
 mod gpu;
 mod targets;
 
 pub use compiled::Compiled;
 pub use device::Device;
+pub use export::{Export, Exported};
 pub use nikola_core::{KernelTime, Math, Profile};
 /// The version of cudarc whose slices a [`Buffer`] can be exchanged with.
 #[cfg(feature = "cuda")]

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "no one test program uses all of it")]
 
+pub mod caller;
 pub mod data;
 pub mod edges;
 pub mod engine;

@@ -12,6 +12,8 @@ pub mod cache;
 #[doc(hidden)]
 pub mod cpu;
 #[doc(hidden)]
+pub mod export;
+#[doc(hidden)]
 pub mod interface;
 #[doc(hidden)]
 pub mod interp;

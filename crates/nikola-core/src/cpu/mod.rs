@@ -2,7 +2,7 @@
 //! loaded into this process, and run on rayon's threads.
 
 mod compiler;
-mod helpers;
+pub(crate) mod helpers;
 mod isa;
 mod library;
 mod pool;
@@ -18,7 +18,7 @@ use crate::backend::{Artifact, Backend, Executable, Math, Options};
 use crate::cache::{self, Cache};
 use crate::interface::Interface;
 use crate::ir::Function;
-use crate::kernel::{outline, print};
+use crate::kernel::{Piece, outline, print};
 use crate::lower::lower;
 use crate::passes;
 use compiler::Compiler;
@@ -52,7 +52,18 @@ pub fn generate(function: Function, isa: Isa, options: &Options) -> Result<Artif
     Ok(translate(function, isa, options)?.0)
 }
 
-fn translate(mut function: Function, isa: Isa, options: &Options) -> Result<(Artifact, Source)> {
+/// A program's own C, without the helpers.
+pub(crate) struct Printed {
+    pub pieces: Vec<Piece>,
+    pub interface: Interface,
+    pub explanation: String,
+}
+
+pub(crate) fn print_program(
+    mut function: Function,
+    isa: Isa,
+    options: &Options,
+) -> Result<Printed> {
     passes::QUIET.apply(&mut function)?;
     // Fusing multiplies into adds would turn two instructions into a call.
     let for_passes =
@@ -61,20 +72,26 @@ fn translate(mut function: Function, isa: Isa, options: &Options) -> Result<(Art
     let function = passes::arrange(function, options)?;
     let mut lowered = lower(&function, isa.width(), options.math)?;
     let routines = outline(&mut lowered.main, isa.width());
-    let target = format!("{isa}, vectors of {} bytes, {:?} math", isa.width(), options.math);
-    let source = Source::new(print(&routines, &lowered.main), isa, &target);
-    let mut explanation = format!("CPU: {target}\n{}", lowered.explanation);
+    let mut explanation = lowered.explanation;
     if let parts @ 1.. = routines.iter().filter(|routine| routine.task.is_none()).count() {
         explanation += &format!("long bodies are split into {parts} function(s)\n");
     }
+    let interface = Interface {
+        checks: lowered.checks,
+        constants: lowered.constants,
+        ..Interface::of(&function, lowered.keeps_program_order)
+    };
+    Ok(Printed { pieces: print(&routines, &lowered.main), interface, explanation })
+}
+
+fn translate(function: Function, isa: Isa, options: &Options) -> Result<(Artifact, Source)> {
+    let printed = print_program(function, isa, options)?;
+    let target = format!("{isa}, vectors of {} bytes, {:?} math", isa.width(), options.math);
+    let source = Source::new(printed.pieces, isa, &target);
     let artifact = Artifact {
-        interface: Arc::new(Interface {
-            checks: lowered.checks,
-            constants: lowered.constants,
-            ..Interface::of(&function, lowered.keeps_program_order)
-        }),
+        interface: Arc::new(printed.interface),
         source: source.whole(),
-        explanation,
+        explanation: format!("CPU: {target}\n{}", printed.explanation),
         code: Vec::new(),
         plan: None,
     };
@@ -115,7 +132,7 @@ impl Backend for CpuBackend {
 
 /// A private folder for files that last a moment: the system's, or failing that, the cache's.
 /// `task` gets each in turn until it succeeds.
-fn in_scratch_folder<T>(
+pub(crate) fn in_scratch_folder<T>(
     mut task: impl FnMut(&std::path::Path) -> std::io::Result<T>,
 ) -> std::io::Result<T> {
     let mut attempt = |parent: &std::path::Path| {

@@ -1,6 +1,6 @@
 //! From a failure's numbers to the user's line.
 
-use super::{Check, Set, Site, SiteId};
+use super::{Check, Set, Site, SiteId, Wording};
 use nikola_lang::Error;
 
 /// A function's table of sites. Site 0 is the function as a whole.
@@ -24,12 +24,16 @@ impl Sites {
         &self.places[site.index()]
     }
 
-    pub fn error(&self, failure: &Failure) -> Error {
-        let mut error = failure.check.error(&failure.details);
-        if matches!(failure.check, Check::Index { .. }) && self.unguarded.contains(&failure.site) {
-            let advice = "`select`, `&` and `|` evaluate both operands: guard a load with `cond`";
-            error = Error::new(error.kind(), format!("{}; {advice}", error.message()));
+    pub fn wording(&self, check: &Check, site: SiteId) -> Wording {
+        let mut wording = check.wording();
+        if matches!(check, Check::Index { .. }) && self.unguarded.contains(&site) {
+            wording.tail +=
+                "; `select`, `&` and `|` evaluate both operands: guard a load with `cond`";
         }
-        error.at(self.get(failure.site).clone())
+        wording
+    }
+
+    pub fn error(&self, Failure { check, site, details }: &Failure) -> Error {
+        self.wording(check, *site).error(details).at(self.get(*site).clone())
     }
 }

@@ -15,7 +15,7 @@ mod writer;
 
 pub use expr::{Expr, Kind, Var, call, instance};
 pub use outline::{Routine, outline};
-pub use print::{Piece, print, print_block};
+pub use print::{Piece, comment_text, print, print_block};
 pub use prune::prune;
 pub use writer::{Code, Writer};
 

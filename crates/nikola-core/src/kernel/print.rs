@@ -36,7 +36,7 @@ pub fn print_block(block: &[Stmt], depth: usize) -> String {
 
 /// `text` as it may stand in a `//` comment: one line of printable ASCII that no backslash or
 /// trigraph can continue.
-fn comment_text(text: &str) -> String {
+pub fn comment_text(text: &str) -> String {
     let plain = |c: char| match c {
         '\\' => "/".into(),
         '?' => "<3f>".into(),

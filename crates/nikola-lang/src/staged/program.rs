@@ -19,6 +19,10 @@ pub trait Program<B, Args> {
     /// Runs it once. `site` answers for whatever has no line of its own.
     #[doc(hidden)]
     fn trace(self, site: Site) -> Result<Trace>;
+
+    /// [`Ty::append_ties`] of each parameter.
+    #[doc(hidden)]
+    fn ties() -> Vec<bool>;
 }
 
 macro_rules! program {
@@ -40,6 +44,13 @@ macro_rules! program {
                     let mut params = Values::new(params);
                     flatten(self($(params.next::<B, $V>()),*))
                 })
+            }
+
+            #[allow(unused_mut, reason = "a program may have no parameter")]
+            fn ties() -> Vec<bool> {
+                let mut ties = Vec::new();
+                $($V::Ty::append_ties(&mut ties);)*
+                ties
             }
         }
     };

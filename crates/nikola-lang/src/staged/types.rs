@@ -24,6 +24,11 @@ pub trait Ty: Sized + 'static {
     /// Appends their types, as those of arrays of rank `rank` if they are scalars.
     #[doc(hidden)]
     fn append_types(rank: usize, types: &mut Vec<Type>);
+    /// Appends for each whether it is a further column of the same array as the one before it.
+    #[doc(hidden)]
+    fn append_ties(ties: &mut Vec<bool>) {
+        ties.extend(std::iter::repeat_n(false, Self::VALUES));
+    }
 }
 
 /// What an array can hold: a scalar, or a tuple, fixed-size array or derived struct of elements.
@@ -152,6 +157,10 @@ impl<T: Elem, const R: usize> Ty for Array<T, R> {
     fn append_types(_: usize, types: &mut Vec<Type>) {
         T::append_types(R, types);
     }
+
+    fn append_ties(ties: &mut Vec<bool>) {
+        ties.extend((0..Self::VALUES).map(|column| column > 0));
+    }
 }
 
 macro_rules! tuple {
@@ -163,6 +172,10 @@ macro_rules! tuple {
 
             fn append_types(rank: usize, types: &mut Vec<Type>) {
                 $($T::append_types(rank, types);)*
+            }
+
+            fn append_ties(ties: &mut Vec<bool>) {
+                $($T::append_ties(ties);)*
             }
         }
 
@@ -211,6 +224,10 @@ impl<T: Ty, const N: usize> Ty for [T; N] {
 
     fn append_types(rank: usize, types: &mut Vec<Type>) {
         (0..N).for_each(|_| T::append_types(rank, types));
+    }
+
+    fn append_ties(ties: &mut Vec<bool>) {
+        (0..N).for_each(|_| T::append_ties(ties));
     }
 }
 

@@ -1,6 +1,6 @@
 //! The ways in which a running program can fail, and their messages, the same on every target.
 
-use super::MAX_ELEMENTS;
+use super::{Case, MAX_ELEMENTS, Wording};
 use crate::{Error, ErrorKind};
 use std::sync::Arc;
 
@@ -110,64 +110,52 @@ impl Check {
     }
 
     pub fn error(&self, details: &[i64]) -> Error {
-        let (left, right) = details.split_at(match self {
-            Self::Product => 2,
-            Self::Broadcast { rank } => (*rank).into(),
-            _ => details.len() / 2,
-        });
-        let message = match (self, details) {
-            (Self::Index { axis }, [index, length]) => {
+        self.wording().error(details)
+    }
+
+    pub fn wording(&self) -> Wording {
+        let text = match self {
+            Self::Index { axis } => {
                 let what = axis.map_or("an array".into(), |axis| format!("axis {axis}"));
-                format!("index {index} is out of range for {what} of length {length}")
+                &format!("index {{0}} is out of range for {what} of length {{1}}")
             }
-            (Self::Key, [key, bins]) => format!("key {key} is outside the {bins} bins"),
-            (Self::Slice, [start, end, _]) if start > end => {
-                format!("the slice {start}..{end} ends before it starts")
+            Self::Key => "key {0} is outside the {1} bins",
+            Self::Slice => "the slice {0}..{1} is out of range for length {2}",
+            Self::Offsets => {
+                "the offsets leave the array: segment {0} is {1}..{2}, and the length is {3}"
             }
-            (Self::Slice, [start, end, length]) => {
-                format!("the slice {start}..{end} is out of range for length {length}")
+            Self::Cover => "the offsets run from {0} to {1}, but must cover 0 to {2}",
+            Self::NoOffsets => "there are no offsets: `n` segments need `n + 1`",
+            Self::Divisor => "integer division by zero",
+            Self::Empty => "an empty array has no least or greatest element",
+            Self::Shapes => "shapes differ: {l} and {r}",
+            Self::Rows => {
+                "the rows differ in shape: {l} and {r}; for runs of any length use `expand`"
             }
-            (Self::Offsets, [number, start, end, _]) if start > end => {
-                format!("the offsets decrease: segment {number} is {start}..{end}")
-            }
-            (Self::Offsets, [number, start, end, length]) => {
-                format!(
-                    "the offsets leave the array: segment {number} is {start}..{end}, and the length is {length}"
-                )
-            }
-            (Self::Cover, [first, last, length]) => {
-                format!("the offsets run from {first} to {last}, but must cover 0 to {length}")
-            }
-            (Self::NoOffsets, _) => "there are no offsets: `n` segments need `n + 1`".into(),
-            (Self::Divisor, _) => "integer division by zero".into(),
-            (Self::Empty, _) => "an empty array has no least or greatest element".into(),
-            (Self::Shapes, _) => format!("shapes differ: {left:?} and {right:?}"),
-            (Self::Rows, _) => format!(
-                "the rows differ in shape: {left:?} and {right:?}; for runs of any length use `expand`"
-            ),
-            (Self::Product, _) => format!(
-                "cannot multiply the shapes {left:?} and {right:?}: their inner extents differ"
-            ),
-            (Self::Broadcast { .. }, _) => {
-                format!("cannot broadcast the shape {left:?} to {right:?}")
-            }
-            (Self::Reshape, [count, shape @ ..]) => {
-                format!("cannot reshape {count} elements to the shape {shape:?}")
-            }
-            (Self::Size, shape) if shape.iter().any(|&extent| extent < 0) => {
-                format!("the shape {shape:?} has a negative size")
-            }
-            (Self::Size, shape) => {
-                format!("the shape {shape:?} is too large: an array holds fewer than 2^62 elements")
-            }
-            (Self::Memory, &[count, size]) => {
-                let bytes = i128::from(count) * i128::from(size);
-                format!("out of memory: cannot allocate {bytes} bytes for {count} elements")
-            }
-            (Self::Assert(message), _) => format!("assertion failed: {message}"),
-            _ => unreachable!("the verifier counted the details"),
+            Self::Product => "cannot multiply the shapes {l} and {r}: their inner extents differ",
+            Self::Broadcast { .. } => "cannot broadcast the shape {l} to {r}",
+            Self::Reshape => "cannot reshape {0} elements to the shape {r}",
+            Self::Size => "the shape {r} is too large: an array holds fewer than 2^62 elements",
+            Self::Memory => "out of memory: cannot allocate {p} bytes for {0} elements",
+            Self::Assert(_) => "assertion failed: ",
         };
-        Error::new(self.kind(), message)
+        let special = match self {
+            Self::Slice => Some((Case::Falls(0), "the slice {0}..{1} ends before it starts")),
+            Self::Offsets => {
+                Some((Case::Falls(1), "the offsets decrease: segment {0} is {1}..{2}"))
+            }
+            Self::Size => Some((Case::Negative, "the shape {r} has a negative size")),
+            _ => None,
+        };
+        let split = match self {
+            Self::Size => Some(0),
+            Self::Reshape => Some(1),
+            Self::Product => Some(2),
+            Self::Broadcast { rank } => Some((*rank).into()),
+            _ => None,
+        };
+        let tail = if let Self::Assert(message) = self { message.as_str() } else { "" };
+        Wording { kind: self.kind(), text: text.into(), special, split, tail: tail.into() }
     }
 }
 

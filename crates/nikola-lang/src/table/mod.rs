@@ -10,6 +10,7 @@ mod operation;
 mod scalar_op;
 mod sink;
 mod types;
+mod wording;
 
 pub use check::{Check, element_count};
 pub use constant::Constant;
@@ -20,6 +21,7 @@ pub use operation::{OpKind, Signature};
 pub use scalar_op::{MathFunction, ScalarOp};
 pub use sink::{BIN_BLOCK_LEVEL, Sink, SinkLayout, sink_layouts};
 pub use types::{ScalarType, Type};
+pub use wording::{Case, Wording};
 
 /// The highest rank of an array.
 pub const MAX_RANK: usize = 6;

@@ -38,7 +38,9 @@ NK_SHARED u8 nk_occupies_threads(nk_worker *w, i64 count, i64 least, f64 cycles_
 }
 
 NK_SHARED int nk_launch(nk_worker *w, nk_kernel kernel, void *shared, i64 tasks) {
+#ifndef NK_RUNTIME_STARTS_EVERY_TASK
   if (tasks <= 1) return tasks == 1 && kernel(w, shared, 0);
+#endif
   return w->runtime->launch(w, kernel, shared, tasks);
 }
 
