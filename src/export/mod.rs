@@ -1,5 +1,7 @@
 //! Programs as source files, for callers that are not in Rust.
 
+#[cfg(feature = "cuda")]
+mod cuda;
 mod exported;
 
 pub use exported::Exported;

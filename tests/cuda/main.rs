@@ -5,6 +5,7 @@ mod buffers;
 #[path = "../common/mod.rs"]
 mod common;
 mod emulated;
+mod export;
 mod schedules;
 mod setup;
 

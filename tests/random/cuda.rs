@@ -1,10 +1,13 @@
 //! The random programs, on a GPU or its emulator.
 
 use crate::campaign::campaign;
+use crate::common::caller::{self, Call, Signature};
 use crate::common::engine::{Engine, THREADS};
+use crate::common::nvcc::Project;
 use crate::program::{Program, Scale};
 use crate::{agrees, productions, verdicts};
 use nikola_core::backend::Options;
+use nikola_core::export::{Entry, Settings};
 use nikola_cuda::{CudaBackend, Tuning};
 
 /// Small inputs would always get the narrowest team, so most seeds force another.
@@ -21,6 +24,19 @@ pub fn engine(seed: u64) -> Engine {
 
 fn on_cuda(seed: u64, program: &Program) -> Result<(), String> {
     agrees(&engine(seed), &THREADS[..1], &program.function, program, &verdicts(program))
+}
+
+fn exported(seed: u64, program: &Program) -> Result<(), String> {
+    let (function, mut project) = (&program.function, Project::default());
+    let settings = Settings { name: "sample".into(), ..Settings::default() };
+    let entry = Entry::new(function, &[], &settings).unwrap();
+    let files = nikola_cuda::export(function.clone(), &entry, tuning(seed)).unwrap();
+    files.write_to(project.folder()).unwrap();
+    let signatures = [Signature::of("sample", function)];
+    let calls: Vec<_> = program.inputs.iter().map(|inputs| Call::new(0, inputs)).collect();
+    let answers = caller::run(&mut project.link_caller(&signatures), &signatures, &calls);
+    let mut pairs = verdicts(program).into_iter().zip(answers);
+    pairs.find_map(|(verdict, answer)| verdict.objection(&answer)).map_or(Ok(()), Err)
 }
 
 /// It needs no NVRTC, so it can try many more programs than the tests below.
@@ -59,4 +75,10 @@ fn each_operation_agrees_on_small_arrays() {
 #[ignore = "needs a GPU, or scripts/with-emulated-gpu"]
 fn each_operation_agrees_across_blocks() {
     campaign(24_000_000, productions::of_whole_arrays().count() as u64, Scale::EACH_LARGE, on_cuda);
+}
+
+#[test]
+#[ignore = "needs nvcc, and a GPU or scripts/with-emulated-gpu"]
+fn exported_programs_agree() {
+    campaign(25_000_000, 3, Scale::VECTORS, exported);
 }

@@ -5,6 +5,7 @@
 
 #![doc(hidden)]
 
+mod export;
 mod gpu;
 mod lower;
 mod nvrtc;
@@ -13,6 +14,7 @@ mod run;
 mod source;
 
 pub use cudarc;
+pub use export::export;
 pub use gpu::{Block, Gpu};
 pub use nvrtc::Nvrtc;
 

@@ -22,7 +22,7 @@ fn set_seed(seed: u64) {
     unsafe { EMULATOR.get::<extern "C" fn(u64)>(b"nikola_emulator_seed") }.unwrap()(seed);
 }
 
-fn count(what: &CStr) -> u64 {
+pub fn count(what: &CStr) -> u64 {
     // SAFETY: this is its type.
     unsafe { EMULATOR.get::<extern "C" fn(*const c_char) -> u64>(b"nikola_emulator_count") }
         .unwrap()(what.as_ptr())

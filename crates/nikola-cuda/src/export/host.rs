@@ -2,7 +2,7 @@
 
 use super::spelling;
 use crate::gpu::PLAIN_SHARED_BYTES;
-use crate::lower::{HUGE_LEVEL, WHOLE_GRID};
+use crate::lower::{HUGE_LEVEL, Kernel, WHOLE_GRID};
 use crate::plan::Plan;
 use crate::run::sizes::{MAX_HEAP, RESIDENT, SCRATCH_PART};
 use crate::source::MAX_PARAMETERS;
@@ -21,11 +21,11 @@ const HELPERS: &[&str] = &[
     include_str!("include/results.h"),
 ];
 
-/// `kernels` are the names of the plan's kernels.
-pub fn print(plan: Plan, interface: &Interface, kernels: &[String]) -> String {
-    let tables = [constants(&plan), tables(&plan, kernels), failure_table(interface)].join("\n");
+/// `symbols` are the names of the kernels.
+pub fn print(plan: Plan, interface: &Interface, kernels: &[Kernel], symbols: &[String]) -> String {
+    let tables = [constants(&plan), tables(&plan, symbols), failure_table(interface)].join("\n");
     let mut main = plan.main;
-    drop_timing(&mut main);
+    tidy(&mut main, kernels);
     main.iter_mut().for_each(|stmt| stmt.rewrite(&spelling::for_host));
     format!(
         "// The host has helpers of the same names as the kernels'.\n\
@@ -58,21 +58,31 @@ fn constants(plan: &Plan) -> String {
     constants.map(|(name, value)| format!("constexpr i64 NK_{name} = {value};\n")).concat()
 }
 
-fn tables(plan: &Plan, kernels: &[String]) -> String {
+fn tables(plan: &Plan, symbols: &[String]) -> String {
     let kernel = |(name, threads)| format!("  {{(const void *){name}, {threads}}},\n");
     format!(
         "// Each table ends with a spare entry, since it cannot be empty.\n\
          const struct nk_kernel {{\n  const void *code;\n  u32 threads;\n}} nk_kernels[] = {{\n{}  {{}},\n}};\n\
          const int nk_detail_counts[] = {{{}0}};\n",
-        kernels.iter().zip(&plan.threads).map(kernel).collect::<String>(),
+        symbols.iter().zip(&plan.threads).map(kernel).collect::<String>(),
         plan.detail_counts.iter().map(|count| format!("{count}, ")).collect::<String>(),
     )
 }
 
-/// An exported program has no profile to keep.
-fn drop_timing(block: &mut Block) {
-    block.retain_mut(|stmt| {
-        stmt.blocks_mut().for_each(drop_timing);
-        !matches!(stmt, Stmt::Do(Expr::Call("begin_kernel" | "end_kernel", ..)))
-    });
+/// Says what each launch is for. It drops the marks of a profile, and the tests of allocations,
+/// since one that fails does not return.
+fn tidy(block: &mut Block, kernels: &[Kernel]) {
+    for mut stmt in std::mem::take(block) {
+        stmt.blocks_mut().for_each(|inner| tidy(inner, kernels));
+        match &stmt {
+            Stmt::Do(Expr::Call("begin_kernel" | "end_kernel", ..)) => continue,
+            Stmt::Try(Expr::Not(owner)) if matches!(**owner, Expr::Var(_)) => continue,
+            Stmt::Do(Expr::Call("launch", _, arguments)) => {
+                let number = arguments[0].as_constant().expect("a launch names its kernel");
+                block.push(Stmt::Comment(kernels[number.bits() as usize].heading.clone()));
+            }
+            _ => {}
+        }
+        block.push(stmt);
+    }
 }

@@ -7,7 +7,7 @@ mod names;
 mod spelling;
 
 use crate::source::{helpers, kernel_name, print_kernel};
-use crate::{Tuning, lower_function};
+use crate::{CudaBackend, OLDEST_ARCHITECTURE, Tuning};
 use nikola_core::backend::Options;
 use nikola_core::export::{Entry, Files};
 use nikola_core::ir::Function;
@@ -18,7 +18,8 @@ pub fn export(function: Function, entry: &Entry, tuning: Tuning) -> Result<Files
     let name = &entry.name;
     names::check(name)?;
     let options = Options { math: entry.math, ..Options::default() };
-    let mut lowered = lower_function(function, &options, tuning)?;
+    let backend = CudaBackend { tuning, ..CudaBackend::offline(OLDEST_ARCHITECTURE)? };
+    let mut lowered = backend.lower(function, &options)?;
 
     // Kernels are linked by name, so each program has its own.
     let symbol = |number| format!("nk_{name}_{}", kernel_name(number));
@@ -40,7 +41,7 @@ pub fn export(function: Function, entry: &Entry, tuning: Tuning) -> Result<Files
         include_str!("include/requirements.h"),
         entry.prelude(interface),
         include_str!("include/rounding.cuh"),
-        host::print(lowered.plan, interface, &symbols),
+        host::print(lowered.plan, interface, &lowered.kernels, &symbols),
         entry.definition(interface),
     );
     let header = entry.header(interface, &include_str!("notes.txt").replace("NAME", name));

@@ -33,7 +33,10 @@ typedef struct nikola_context {
   // The first call that uses the block sets this, and fixes its size and share. Set it to null to
   // start afresh, which ends the life of every result in the block.
   void *block_state;
-  void *reserved[4];
+  // For CUDA: the `cudaStream_t`, and whether the results that a call allocates stay on the GPU.
+  void *stream;
+  bool results_on_gpu;
+  void *reserved[2];
   // After a failure, where and why, in UTF-8 that ends with a zero. After a success it is empty.
   char message[1024];
 } nikola_context;

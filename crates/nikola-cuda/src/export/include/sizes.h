@@ -12,6 +12,7 @@ template <class... Factors> NK_INLINE i64 nk_guess_product(nk_worker &, Factors.
   ((product = nk_times(product, nk_max_i64(factors, 0))), ...);
   return product;
 }
+using ::nk_bytes;
 NK_INLINE i64 nk_bytes(nk_worker &w, i64 count, i64 size) { return nk_guess_product(w, count, size); }
 
 // The elements of a shape, or -1 if it is not valid.
