@@ -36,7 +36,9 @@ missing_packages() {
     if [[ $(uname -sm) == "Linux x86_64" ]]; then
         have aarch64-linux-gnu-gcc || echo gcc-aarch64-linux-gnu
         links aarch64-linux-gnu-gcc || echo libc6-dev-arm64-cross
-        have qemu-aarch64 || echo qemu-user
+        have riscv64-linux-gnu-gcc || echo gcc-riscv64-linux-gnu
+        links riscv64-linux-gnu-gcc || echo libc6-dev-riscv64-cross
+        { have qemu-aarch64 && have qemu-riscv64; } || echo qemu-user
     fi
 }
 

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::device::at_caller;
-use nikola_core::export::Files;
+use nikola_core::export::{Files, c};
 use std::fmt;
 use std::path::Path;
 
@@ -28,6 +28,22 @@ impl Exported {
     #[track_caller]
     pub fn write_to(&self, folder: impl AsRef<Path>) -> Result<()> {
         at_caller(|| self.files.write_to(folder.as_ref()))
+    }
+
+    /// The C as RISC-V assembly, for 64-bit Linux with the G and C extensions. `flags` go to clang
+    /// after nikola's own, so they can choose another target or define `NIKOLA_NO_MALLOC`.
+    ///
+    /// It needs `clang`, or the one that `NIKOLA_CLANG` names, but no library for the target.
+    #[track_caller]
+    pub fn riscv_assembly(&self, flags: &[&str]) -> Result<String> {
+        at_caller(|| c::riscv_assembly(&self.files, flags))
+    }
+
+    /// The C as the text of LLVM IR, for this machine unless `flags` have a `--target`. It needs
+    /// clang, as [`riscv_assembly`](Self::riscv_assembly) does.
+    #[track_caller]
+    pub fn llvm_ir(&self, flags: &[&str]) -> Result<String> {
+        at_caller(|| c::llvm_ir(&self.files, flags))
     }
 }
 

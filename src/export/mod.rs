@@ -5,8 +5,8 @@ mod exported;
 pub use exported::Exported;
 
 use crate::device::at_caller;
-use crate::{Math, Program, Result};
-use nikola_core::export::{Entry, Files, Settings};
+use crate::{Cpu, Math, Program, Result};
+use nikola_core::export::{Entry, Files, Settings, c};
 use nikola_core::ir::Function;
 use nikola_core::reify::reify;
 use std::panic::Location;
@@ -49,6 +49,26 @@ impl Export {
     pub fn with_results(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         self.settings.result_names = Some(owned(names));
         self
+    }
+
+    /// Has [`c`](Self::c) write code only for vectors of 16, 32 or 64 bytes, which makes a shorter
+    /// file. By default it writes all three, and the C compiler's flags choose. Either way the
+    /// file builds for any processor, and in [`Math::Exact`] gives the same bits.
+    #[must_use]
+    pub fn with_vector_bytes(mut self, bytes: usize) -> Self {
+        self.settings.vector_bytes = Some(bytes);
+        self
+    }
+
+    /// Runs `program` once, to trace it, and gives `name.h` and `name.c`. It needs no C compiler.
+    ///
+    /// # Panics
+    /// If `program` does.
+    #[track_caller]
+    pub fn c<Args>(&self, program: impl Program<Cpu, Args>) -> Result<Exported> {
+        self.export(program, |function, entry| {
+            c::files(&function, entry, self.settings.vector_bytes)
+        })
     }
 
     /// Traces `program`, checks the names, and has a back end `write` its files.

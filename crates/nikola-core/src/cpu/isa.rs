@@ -92,16 +92,20 @@ impl Isa {
         }
     }
 
+    /// What is defined where the headers are to use it.
+    pub(crate) fn macro_name(self) -> &'static str {
+        match self {
+            Self::Sse2 => "NK_SSE2",
+            Self::Avx2 => "NK_AVX2",
+            Self::Avx512 => "NK_AVX512",
+            Self::Neon => "NK_NEON",
+            Self::Portable(_) => "NK_PORTABLE",
+        }
+    }
+
     /// What the headers must be told.
-    pub(super) fn defines(self) -> String {
-        let name = match self {
-            Self::Sse2 => "SSE2",
-            Self::Avx2 => "AVX2",
-            Self::Avx512 => "AVX512",
-            Self::Neon => "NEON",
-            Self::Portable(_) => "PORTABLE",
-        };
-        format!("#define NK_{name}\n#define NK_WIDTH {}\n", self.width())
+    pub(crate) fn defines(self) -> String {
+        format!("#define {}\n#define NK_WIDTH {}\n", self.macro_name(), self.width())
     }
 }
 

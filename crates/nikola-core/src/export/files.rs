@@ -15,7 +15,7 @@ pub struct Files {
 
 impl Files {
     /// Leaves alone a file that is as it should be, so that `make` has nothing to do.
-    pub(super) fn save(&self, folder: &Path) -> io::Result<()> {
+    fn save(&self, folder: &Path) -> io::Result<()> {
         fs::create_dir_all(folder)?;
         for (extension, text) in [("h", &self.header), (self.extension, &self.source)] {
             let path = folder.join(format!("{}.{extension}", self.name));

@@ -5,6 +5,7 @@
 //! with its [`failure_table`] and the three functions that `include/call.h` declares; then
 //! [`Entry::definition`].
 
+pub mod c;
 mod entry;
 mod failures;
 mod files;

@@ -39,7 +39,7 @@ fn is_generated(name: &str) -> bool {
     let scalar = name.strip_prefix("loose_").unwrap_or(name);
     let routine = name.trim_end_matches(|c: char| c.is_ascii_digit());
     ScalarType::named(scalar.strip_prefix('v').unwrap_or(scalar)).is_some()
-        || routine != name && ["kernel_", "part_"].contains(&routine)
+        || routine != name && ["kernel_", "part_", "branch_"].contains(&routine)
 }
 
 fn is_in_library(name: &str) -> bool {
