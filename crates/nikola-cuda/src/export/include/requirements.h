@@ -5,10 +5,13 @@
 #error "the host compiler's fast-math flags would change this program's results"
 #endif
 
-// A program uses few of the helpers, and those are written once for signed and unsigned types.
+// A program uses few of the helpers, and each is written once for every type and size.
+// Its own code may compare a size with itself, or divide by one of zero in a loop that never runs.
 #ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
 #pragma nv_diag_suppress declared_but_not_referenced, set_but_not_used, unsigned_compare_with_zero
+#pragma nv_diag_suppress loop_not_reachable, code_is_unreachable, divide_by_zero, mod_by_zero
 #endif
+#pragma GCC diagnostic ignored "-Wtautological-compare"
 
 // The GPU's pass sees only the kernels and their helpers, which include nothing.
 #ifndef __CUDA_ARCH__
