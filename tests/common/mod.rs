@@ -6,6 +6,7 @@ pub mod caller;
 pub mod data;
 pub mod edges;
 pub mod engine;
+pub mod exported;
 pub mod process;
 pub mod toolchain;
 

@@ -8,6 +8,7 @@ mod campaign;
 mod common;
 mod coverage;
 mod cuda;
+mod exported;
 mod inputs;
 mod maker;
 mod productions;

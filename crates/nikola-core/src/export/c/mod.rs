@@ -41,15 +41,14 @@ pub fn files(function: &Function, entry: &Entry, vector_bytes: Option<usize>) ->
     let Variants { choice, code, interface } = Variants::new(function, entry.math, vector_bytes)?;
     let contents = "// In order: the checks on a call, the helpers, the program, its memory and \
                     threads, and its entry.\n";
+    let program = [PRIVATE_MAIN, &code, &RUNTIME.join("\n")].join("\n");
     let parts = [
         &(entry.origin() + contents),
         include_str!("include/compiler.h"),
         &format!("#define NK_IS_EXACT {}\n\n{choice}", u8::from(entry.math == Math::Exact)),
         &entry.prelude(&interface),
-        &helpers::for_program(&code),
-        PRIVATE_MAIN,
-        &code,
-        &RUNTIME.join("\n"),
+        &helpers::for_program(&program),
+        &program,
         &entry.definition(&interface),
     ];
     Ok(Files {
