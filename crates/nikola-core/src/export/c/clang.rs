@@ -1,7 +1,7 @@
 //! Exported C, as clang translates it.
 
 use super::EXTENSION;
-use crate::cpu::in_scratch_folder;
+use crate::cache::in_scratch_folder;
 use crate::export::Files;
 use nikola_lang::{Error, ErrorKind, Result};
 use std::fs::{self, File};
