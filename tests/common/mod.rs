@@ -7,6 +7,7 @@ pub mod data;
 pub mod edges;
 pub mod engine;
 pub mod exported;
+pub mod inputs;
 pub mod nvcc;
 pub mod process;
 pub mod toolchain;

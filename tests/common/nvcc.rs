@@ -1,6 +1,8 @@
 //! Builds exported CUDA programs with the real nvcc, for a GPU or for the emulated one.
 
 use super::caller::{Signature, main_source};
+use super::exported::output_of;
+use rayon::prelude::*;
 use std::env::var_os;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -10,15 +12,6 @@ use tempfile::TempDir;
 /// The library of the emulated GPU, if the tests run on that.
 pub fn emulator() -> Option<OsString> {
     var_os("NIKOLA_EMULATED_GPU")
-}
-
-/// What `command` prints. It must succeed.
-#[track_caller]
-pub fn succeed(command: &mut Command) -> String {
-    let output = command.output().unwrap_or_else(|why| panic!("cannot run {command:?}: {why}"));
-    let said = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success(), "{} from {command:?}:\n{said:.6000}", output.status);
-    String::from_utf8(output.stdout).unwrap()
 }
 
 /// A folder of sources, and the objects that have been made of them.
@@ -52,26 +45,28 @@ impl Project {
         nvcc
     }
 
-    /// Compiles a file of the folder. With the pinned nvcc, any warning fails.
-    pub fn compile(&mut self, file: &str) {
+    /// Compiles files of the folder. With the pinned nvcc, any warning fails.
+    pub fn compile(&mut self, files: &[impl AsRef<Path> + Sync]) {
         let flags: &[_] = match emulator() {
             Some(_) => {
                 &["-arch=sm_90", "-no-compress", "-Werror=all-warnings", "-Xcompiler=-Wall,-Wextra"]
             }
             None => &["-arch=native"],
         };
-        succeed(self.nvcc().args(flags).args(["-c", file]));
-        self.objects.push(Path::new(file).with_extension("o"));
+        files.par_iter().for_each(|file| {
+            output_of(self.nvcc().args(flags).arg("-c").arg(file.as_ref()));
+        });
+        self.objects.extend(files.iter().map(|file| file.as_ref().with_extension("o")));
     }
 
     pub fn add(&mut self, file: &str, text: &str) {
         std::fs::write(self.folder().join(file), text).unwrap();
-        self.compile(file);
+        self.compile(&[file]);
     }
 
     fn link_as(&self, name: &str, runtime: &[OsString]) -> Command {
         let mut nvcc = self.nvcc();
-        succeed(nvcc.args(["-nodlink", "-o", name]).args(&self.objects).args(runtime));
+        output_of(nvcc.args(["-nodlink", "-o", name]).args(&self.objects).args(runtime));
         let mut program = Command::new(self.folder().join(name));
         program.current_dir(self.folder());
         program
@@ -93,7 +88,8 @@ impl Project {
 
     /// Builds the `.cu` files of `programs`, with a C `main` for `caller::run`.
     pub fn link_caller(&mut self, programs: &[Signature]) -> Command {
-        programs.iter().for_each(|program| self.compile(&format!("{}.cu", program.name)));
+        let files: Vec<_> = programs.iter().map(|program| format!("{}.cu", program.name)).collect();
+        self.compile(&files);
         self.add("main.c", &main_source(programs));
         self.link()
     }

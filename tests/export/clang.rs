@@ -2,8 +2,9 @@
 
 use crate::common::caller::{self, Call};
 use crate::common::exported::{Cc, output_of};
+use crate::common::inputs::floats;
 use crate::common::process::{assert_passed, role, this_test_again};
-use crate::subject::{Subject, assert_same, floats};
+use crate::subject::{Subject, assert_same};
 use nikola::ErrorKind;
 use nikola_bench::workloads::softmax;
 use std::fs;

@@ -1,7 +1,8 @@
 //! What a header promises, as callers in C and Python find it.
 
 use crate::common::exported::{Cc, Project, output_of};
-use crate::subject::{Subject, build, floats};
+use crate::common::inputs::floats;
+use crate::subject::{Subject, build};
 use nikola::prelude::*;
 use nikola_bench::workloads::{saxpy, softmax};
 use std::process::Command;

@@ -3,7 +3,8 @@
 use crate::common::caller::{Call, Signature};
 use crate::common::engine::{Verdict, trace};
 use crate::common::exported::{Cc, Project, export};
-use crate::subject::{Subject, assert_same, build, scalar, vector};
+use crate::common::inputs::{scalar, vector};
+use crate::subject::{Subject, assert_same, build};
 use nikola::ErrorKind;
 use nikola::prelude::*;
 use nikola_core::ir::{Check, ScalarOp, Type};

@@ -3,7 +3,8 @@
 use crate::common::caller::Call;
 use crate::common::data::Data;
 use crate::common::exported::{Cc, output_of};
-use crate::subject::{Subject, assert_same, build, floats};
+use crate::common::inputs::floats;
+use crate::subject::{Subject, assert_same, build};
 use nikola::prelude::*;
 use nikola::{ErrorKind, Export, Result};
 use tempfile::TempDir;

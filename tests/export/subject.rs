@@ -55,23 +55,3 @@ pub fn assert_same(found: &Result<Vec<Data>>, wanted: &Result<Vec<Data>>, what: 
         _ => panic!("{what}: it gives {found:?}, not {wanted:?}"),
     }
 }
-
-pub fn array<T: Scalar>(shape: &[i64], elements: impl IntoIterator<Item = T>) -> Data {
-    let words: Vec<_> = elements.into_iter().map(T::to_word).collect();
-    assert_eq!(words.len() as i64, shape.iter().product());
-    Data { scalar: T::TYPE, shape: shape.into(), words }
-}
-
-pub fn vector<T: Scalar>(elements: &[T]) -> Data {
-    array(&[elements.len() as i64], elements.iter().copied())
-}
-
-pub fn scalar<T: Scalar>(value: T) -> Data {
-    array(&[], [value])
-}
-
-/// Floats from `low` to `high`, the same each time.
-pub fn floats(shape: &[i64], seed: u64, low: f32, high: f32) -> Data {
-    let mut rng = fastrand::Rng::with_seed(seed);
-    array(shape, (0..shape.iter().product()).map(|_| low + (high - low) * rng.f32()))
-}

@@ -2,7 +2,8 @@
 
 use crate::common::caller::Call;
 use crate::common::exported::Cc;
-use crate::subject::{Subject, array, assert_same, build, scalar, vector};
+use crate::common::inputs::{array, scalar, vector};
+use crate::subject::{Subject, assert_same, build};
 use nikola::ErrorKind;
 use nikola::prelude::*;
 

@@ -3,10 +3,10 @@
 use crate::common::caller::Call;
 use crate::common::data::Data;
 use crate::common::exported::Cc;
+use crate::common::inputs::of_workload;
 use crate::common::is_soak;
-use crate::subject::{Subject, array, assert_same, build, floats, vector};
+use crate::subject::{Subject, assert_same, build};
 use nikola::{ErrorKind, Result};
-use nikola_bench::workloads::*;
 use rayon::prelude::*;
 use std::sync::LazyLock;
 
@@ -16,52 +16,13 @@ struct Workload {
     wanted: Result<Vec<Data>>,
 }
 
-fn sparse(rows: i64, rng: &mut fastrand::Rng) -> Vec<Data> {
-    let mut offsets = vec![0];
-    for row in 0..rows as usize {
-        offsets.push(offsets[row] + rng.i32(0..if row % 256 == 9 { 3000 } else { 24 }));
-    }
-    let cells = [offsets[rows as usize].into()];
-    let columns = array(&cells, (0..cells[0]).map(|_| rng.i32(0..rows as i32)));
-    vec![vector(&offsets), columns, floats(&cells, 1, 0.0, 1.0), floats(&[rows], 2, 0.0, 1.0)]
-}
-
-/// No extent is a whole number of vectors, and most have work enough for several tasks.
 static WORKLOADS: LazyLock<Vec<Workload>> = LazyLock::new(|| {
-    let (rng, long) = (&mut fastrand::Rng::with_seed(0), 150_003);
-    let unit = |shape: &[i64], seed| floats(shape, seed, 0.0, 1.0);
-    let options = |count| {
-        let [spot, strike] = [1, 2].map(|seed| floats(&[count], seed, 50.0, 150.0));
-        vec![spot, strike, floats(&[count], 3, 0.25, 5.0)]
-    };
-    macro_rules! each {
-        ($($name:ident: $inputs:expr;)*) => {
-            vec![$((Subject::new(stringify!($name), $name::program), $inputs)),*]
-        };
-    }
-    let all = each! {
-        saxpy: vec![unit(&[long], 1), unit(&[long], 2)];
-        dot: vec![unit(&[long], 1), unit(&[long], 2)];
-        black_scholes: options(10_003);
-        mandelbrot: vec![floats(&[67], 1, -2.0, 0.5), floats(&[35], 2, -1.25, 1.25)];
-        american: options(3);
-        nbody: vec![unit(&[3, 259], 1), unit(&[259], 2)];
-        blur: vec![unit(&[131, 259], 1)];
-        heat: vec![unit(&[35, 131], 1)];
-        scan: vec![array(&[long], (0..long).map(|_| rng.i32(-100..100)))];
-        filter: vec![unit(&[long], 1)];
-        histogram: vec![array(&[long], (0..long).map(|_| rng.u8(..)))];
-        softmax: vec![floats(&[35, 515], 1, -8.0, 8.0)];
-        kmeans: vec![unit(&[1027, 16], 1), unit(&[19, 16], 2)];
-        spmv: sparse(4099, rng);
-        matmul: vec![unit(&[99, 67], 1), unit(&[67, 83], 2)];
-        sort: vec![array(&[long], (0..long).map(|_| rng.u32(..)))];
-    };
-    let run = |(subject, inputs): (Subject, Vec<Data>)| {
+    let run = |(name, subject): (_, Subject)| {
+        let inputs = of_workload(name);
         let wanted = Ok(subject.interpreter.run(&inputs).unwrap());
         Workload { subject, inputs, wanted }
     };
-    all.into_iter().map(run).collect()
+    crate::each_workload!(Subject::new).map(run).into()
 });
 
 /// The workloads with these names, or in a soak, all.

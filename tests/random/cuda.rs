@@ -80,5 +80,5 @@ fn each_operation_agrees_across_blocks() {
 #[test]
 #[ignore = "needs nvcc, and a GPU or scripts/with-emulated-gpu"]
 fn exported_programs_agree() {
-    campaign(25_000_000, 3, Scale::VECTORS, exported);
+    campaign(25_000_000, 2, Scale::VECTORS, exported);
 }

@@ -1,6 +1,7 @@
 //! Names, and the flags that a file may be built with.
 
-use crate::common::nvcc::{Project, succeed};
+use crate::common::exported::output_of;
+use crate::common::nvcc::Project;
 use nikola::prelude::*;
 use nikola::{ErrorKind, Export};
 
@@ -29,7 +30,7 @@ fn no_flag_silently_changes_the_arithmetic() {
         nvcc
     };
     let ptx = |flags: &[&str]| {
-        succeed(build(flags).arg("-ptx"));
+        output_of(build(flags).arg("-ptx"));
         std::fs::read_to_string(project.folder().join("built")).unwrap()
     };
     // The assembler never contracts an instruction that names its rounding.

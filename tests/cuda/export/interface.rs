@@ -1,6 +1,7 @@
 //! What a C++ caller sees: `interface.cpp` has the checks, and links three programs together.
 
-use crate::common::nvcc::{Project, emulator, succeed};
+use crate::common::exported::output_of;
+use crate::common::nvcc::{Project, emulator};
 use nikola::Export;
 use nikola::prelude::*;
 
@@ -24,17 +25,17 @@ fn devices_streams_threads_and_exhaustion() {
     ];
     for (file, exported) in programs {
         exported.unwrap().write_to(project.folder()).unwrap();
-        project.compile(file);
+        project.compile(&[file]);
     }
     project.add("main.cpp", include_str!("interface.cpp"));
     let (mut program, mut on_hardware) = (project.link(), project.link_for_hardware());
-    succeed(on_hardware.arg("absent").env("CUDA_VISIBLE_DEVICES", ""));
+    output_of(on_hardware.arg("absent").env("CUDA_VISIBLE_DEVICES", ""));
     if emulator().is_none() {
-        succeed(&mut program);
+        output_of(&mut program);
         return;
     }
     program.arg("small").env("NIKOLA_EMULATOR_MEMORY", (1 << 20).to_string());
     for has_pools in ["1", "0"] {
-        succeed(program.env("NIKOLA_EMULATOR_POOLS", has_pools));
+        output_of(program.env("NIKOLA_EMULATOR_POOLS", has_pools));
     }
 }

@@ -3,3 +3,4 @@
 mod building;
 mod interface;
 mod plans;
+mod workloads;

@@ -3,15 +3,15 @@
 use crate::common::caller::{self, Call, Signature};
 use crate::common::data::Data;
 use crate::common::engine::{Engine, THREADS, Verdict};
+use crate::common::inputs::{floats, scalar, vector};
 use crate::common::nvcc::{Project, emulator};
 use crate::common::process::alone;
 use crate::emulated::count;
-use crate::{floats, keys};
+use crate::keys;
 use nikola::prelude::*;
 use nikola::{ErrorKind, Export, Program};
 use nikola_core::reify::reify;
 use nikola_cuda::Tuning;
-use nikola_lang::table::ScalarType::{F32, F64, I32, I64};
 use std::panic::Location;
 
 type Floats = Vector<Cuda, f32>;
@@ -53,17 +53,8 @@ fn agree<Args>(program: impl Program<Cuda, Args> + Copy, cases: &[Vec<Data>]) ->
     answers.iter().filter_map(|answer| Some(answer.as_ref().err()?.kind())).collect()
 }
 
-fn array(shape: &[usize]) -> Data {
-    let words = floats(shape.iter().product(), 1).iter().map(|x| x.to_bits().into()).collect();
-    Data { scalar: F32, shape: shape.iter().map(|&extent| extent as i64).collect(), words }
-}
-
-fn ints(values: &[i32]) -> Data {
-    Data::vector(I32, values.iter().map(|&value| (value as u32).into()).collect())
-}
-
-fn index(value: i64) -> Data {
-    Data::scalar(I64, value as u64)
+fn array(shape: &[i64]) -> Data {
+    floats(shape, 1, -100.0, 100.0)
 }
 
 #[test]
@@ -74,9 +65,9 @@ fn sorts_scans_filters_and_bins() {
         (kept, keys.histogram(bins), xs.scatter(keys, xs * 2.0), xs)
     };
     let case = |(len, bins): (usize, i32)| {
-        let mut xs = array(&[len]);
+        let mut xs = array(&[len as i64]);
         xs.words.iter_mut().step_by(97).for_each(|word| *word = 0xffc0_0123);
-        vec![xs, ints(&keys(len, bins.min(len as i32))), index(bins.into())]
+        vec![xs, vector(&keys(len, bins.min(len as i32))), scalar(i64::from(bins))]
     };
     let cases = [(0, 3), (1, 1), (20_000, 7), (9000, 6000), (300, 70_000)];
     alone(|| assert_eq!(agree(program, &cases.map(case)), []));
@@ -99,7 +90,7 @@ fn heaps_are_outgrown_and_remembered() {
     let program = |lengths: Vector<Cuda, i64>| {
         lengths.map(|n| iota(n).scan(0, |a, b| a + b).reverse().at(n / 2))
     };
-    let case = |longest| vec![Data::vector(I64, vec![1, 4, longest, 2])];
+    let case = |longest| vec![vector(&[1i64, 4, longest, 2])];
     let cases = [5, 3000, 3000, 100_000, 1 << 50, 7].map(case);
     alone(|| assert_eq!(agree(program, &cases), [ErrorKind::Memory]));
 }
@@ -112,7 +103,7 @@ fn a_kernel_takes_more_values_than_fit_its_parameters() {
         xs.map(|x| factors.iter().fold(x, |sum, &factor| sum + factor))
     };
     assert!(Export::new("sample").cuda(program).unwrap().source().contains("more[5]"));
-    let case = |len| vec![array(&[len]), Data::scalar(F32, 0.3f32.to_bits().into())];
+    let case = |len| vec![array(&[len]), scalar(0.3f32)];
     alone(|| assert_eq!(agree(program, &[0, 300].map(case)), []));
 }
 
@@ -125,7 +116,7 @@ fn the_host_loops_and_computes_scalars() {
         let on_host = ((x * x + x).sqrt().exp() % 0.7, x.cast::<i8>(), x.to_bits(), !x.ge(1.0));
         (turned, on_host, lit(-5i64))
     };
-    let case = |(x, n): (f64, i64)| vec![array(&[700]), Data::scalar(F64, x.to_bits()), index(n)];
+    let case = |(x, n): (f64, i64)| vec![array(&[700]), scalar(x), scalar(n)];
     let cases = [(0.1, 3), (-1e300, 0), (-f64::NAN, 1), (5e-324, 2)];
     alone(|| assert_eq!(agree(program, &cases.map(case)), []));
 }
@@ -135,7 +126,7 @@ fn the_host_loops_and_computes_scalars() {
 fn failures_have_the_words_of_rust() {
     use ErrorKind::*;
     let program = |xs: Floats, at: Ints, n: Ix<Cuda>| (xs.gather(at) + xs, iota(n), 100 / n);
-    let case = |(at, n): (&[i32], i64)| vec![array(&[3]), ints(at), index(n)];
+    let case = |(at, n): (&[i32], i64)| vec![array(&[3]), vector(at), scalar(n)];
     let good = &[2, 1, 0][..];
     let cases =
         [(&[0, -7, 1][..], 2), (&good[..2], 2), (good, 0), (good, -1), (good, 1 << 61), (good, 2)];
