@@ -49,3 +49,7 @@ struct CudaPage;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/precompile.md")]
 struct PrecompilePage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/export.md")]
+struct ExportPage;
