@@ -1,7 +1,7 @@
 //! The CUDA back end of nikola. Use it through the `nikola` crate; nothing here is public interface.
 //!
 //! `lower` turns a function into a host plan and kernels, `source` prints the kernels as CUDA C++,
-//! `nvrtc` compiles those, and `run` follows the plan on a `gpu`.
+//! `nvrtc` compiles those, and `run` follows the plan on a `gpu`. `export` prints both for nvcc.
 
 #![doc(hidden)]
 

@@ -111,9 +111,11 @@ static nikola_status widen_sevens(int64_t count) {
   }
   CHECK(length == count && kept.shape[0] == count);
   if (context.results_on_gpu) {
-    CHECK(download(kept.data, count) == std::vector<double>(count, 7) && download(same.data, count) == xs);
+    CHECK(download(kept.data, count) == std::vector<double>(count, 7));
+    CHECK(download(same.data, count) == xs);
   } else {
-    CHECK(std::count(kept.data, kept.data + count, 7) == count && std::equal(xs.begin(), xs.end(), same.data));
+    CHECK(std::count(kept.data, kept.data + count, 7) == count);
+    CHECK(std::equal(xs.begin(), xs.end(), same.data));
   }
   widen_free(kept.data);
   widen_free(same.data);

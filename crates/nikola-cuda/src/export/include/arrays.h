@@ -30,7 +30,8 @@ NK_INLINE bool nk_can_write_directly(nk_worker &w, i64 number, i64 count) {
   for (int k = 0; k < NK_INPUTS; k++) {
     const nk_input &input = w.call->inputs[k];
     const u64 input_bytes = nk_input_bytes(&input);
-    bool is_update = k == number && output.can_overwrite && input.data == storage.data && input_bytes == bytes;
+    const bool is_update =
+        k == number && output.can_overwrite && input.data == storage.data && input_bytes == bytes;
     if (!is_update && nk_overlap(storage.data, bytes, input.data, input_bytes)) return false;
   }
   for (int k = 0; k < NK_OUTPUTS; k++) {

@@ -1,8 +1,8 @@
 #if __cplusplus < 201703L
 #error "this file needs C++17: give nvcc -std=c++17"
 #endif
-#if defined(__FAST_MATH__) || defined(__RECIPROCAL_MATH__) || defined(__NO_SIGNED_ZEROS__) || __FINITE_MATH_ONLY__
-#error "the host compiler's fast-math flags would change this program's results"
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#error "these kernels need a warp's threads to be scheduled apart: give nvcc -arch=sm_70 or later"
 #endif
 
 // A program uses few of the helpers, and each is written once for every type and size.
