@@ -114,7 +114,8 @@ fn the_host_loops_and_computes_scalars() {
         let small = while_loop(xs.abs(), |xs| xs.sum().gt(100.0), |xs| xs * 0.25);
         let turned = for_loop(n, small, |turn, xs| xs.reverse() + turn.cast::<f32>());
         let on_host = ((x * x + x).sqrt().exp() % 0.7, x.cast::<i8>(), x.to_bits(), !x.ge(1.0));
-        (turned, on_host, lit(-5i64))
+        let offsets = Ints::constant(&[0, 300, 300, 700]);
+        (turned.scan_segments(offsets, 0.0, |a, b| a + b), on_host, lit(-5i64))
     };
     let case = |(x, n): (f64, i64)| vec![array(&[700]), scalar(x), scalar(n)];
     let cases = [(0.1, 3), (-1e300, 0), (-f64::NAN, 1), (5e-324, 2)];
@@ -133,4 +134,18 @@ fn failures_have_the_words_of_rust() {
     alone(|| {
         assert_eq!(agree(program, &cases.map(case)), [Index, Shape, DivisionByZero, Size, Memory])
     });
+}
+
+#[test]
+#[ignore = "needs nvcc, and a GPU or scripts/with-emulated-gpu"]
+fn fast_math_adds_by_atomics_and_still_gives_one_nan() {
+    let program = |xs: Floats, keys: Ints| xs.reduce_by_index(keys, 2, 0.0, |a, b| a + b);
+    let function = reify(&program.trace(Location::caller().into()).unwrap());
+    let (mut project, signatures) = (Project::default(), [Signature::of("sample", &function)]);
+    let exported = Export::new("sample").with_math(Math::Fast).cuda(program).unwrap();
+    assert!(exported.source().contains("nk_atomic_add<f32>"));
+    exported.write_to(project.folder()).unwrap();
+    let call = Call::new(0, &[vector(&[0.5, -f32::NAN, 2.0]), vector(&[0, 1, 0])]);
+    let answers = caller::run(&mut project.link_caller(&signatures), &signatures, &[call]);
+    assert_eq!(answers[0].as_ref().unwrap(), &[vector(&[2.5, f32::NAN])]);
 }
