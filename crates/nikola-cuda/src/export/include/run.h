@@ -22,7 +22,7 @@ static void nk_run_plan(const nk_gpu &gpu) {
   static thread_local nk_guesses learned;
   nk_guesses guesses = {};
   for (int k = 0; k < NK_INPUTS; k++)
-    memcpy(guesses.shapes[k], gpu.call->inputs[k].shape, sizeof guesses.shapes[k]);
+    for (int axis = 0; axis < 6; axis++) guesses.shapes[k][axis] = gpu.call->inputs[k].shape[axis];
   if (memcmp(guesses.shapes, learned.shapes, sizeof guesses.shapes) == 0) guesses = learned;
   for (bool has_grown = false;; has_grown = true) {
     try {
