@@ -11,6 +11,7 @@ use crate::{CudaBackend, OLDEST_ARCHITECTURE, Tuning};
 use nikola_core::backend::Options;
 use nikola_core::export::{Entry, Files};
 use nikola_core::ir::Function;
+use nikola_core::kernel::{Stmt, call};
 use nikola_lang::Result;
 
 /// The files of `function`. This needs no GPU, driver or NVRTC.
@@ -27,6 +28,8 @@ pub fn export(function: Function, entry: &Entry, tuning: Tuning) -> Result<Files
     let mut kernels = String::new();
     for (symbol, kernel) in symbols.iter().zip(&mut lowered.kernels) {
         kernel.body.iter_mut().for_each(|stmt| stmt.rewrite(&spelling::for_kernel));
+        // In each, since link-time optimisation drops a kernel that is never launched.
+        kernel.body.insert(0, Stmt::Do(call("check_flags", &[], [])));
         kernels += &print_kernel(symbol, kernel);
     }
     let helpers = helpers(&lowered.plan, &kernels);

@@ -12,7 +12,9 @@ NK_ROUNDED(f64, d)
 // CUDA's own math library does, and gives the assembler a word that it must refuse.
 #ifdef __NVCC__
 extern "C" __device__ int __nvvm_reflect(const char *);
-static __global__ __attribute__((used)) void nk_check_flags() {
+NK_INLINE void nk_check_flags() {
   if (__nvvm_reflect("__CUDA_FTZ")) asm volatile("nikola_must_be_built_without_ftz_and_use_fast_math;");
 }
+#else
+NK_INLINE void nk_check_flags() {}
 #endif
