@@ -1,7 +1,7 @@
 // Calls exported programs as `caller.rs` asks. That adds their headers, and `call_program`. This
 // is both C and C++.
 //
-// Everything on standard input and output is a 64-bit word, save elements and messages. For each call:
+// Everything on standard input and output is a 64-bit word, save elements and messages. A call is:
 //
 //   in:  the program's number, the threads, the scratch share, the block's bytes (-1 for none) and
 //        its offset; the count of arguments; for each, shape[6], its bytes, and those bytes; the

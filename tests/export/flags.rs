@@ -11,7 +11,7 @@ use tempfile::TempDir;
 type Floats = Vector<Cpu, f32>;
 
 /// Sums of products, in vectors, and in the scalar code of a complex product.
-fn products(x: Floats, y: Floats) -> (Floats, (Exp<Cpu, f32>, Exp<Cpu, f32>)) {
+fn products(x: Floats, y: Floats) -> (Floats, Val<Cpu, (f32, f32)>) {
     let turn = |(re, im): Val<Cpu, (f32, f32)>, (c, s): Val<Cpu, (f32, f32)>| {
         (re * c - im * s, re * s + im * c)
     };

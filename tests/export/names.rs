@@ -48,13 +48,14 @@ fn a_name_that_c_cannot_take_is_refused_at_the_users_line() {
     assert_refused(Export::new("f").with_vector_bytes(24), "not 24");
 }
 
-/// The generated code has variables, fields and types of these names.
+/// The generated code has variables, fields and types of these names. The second program takes and
+/// gives nothing.
 #[test]
 fn a_name_that_is_accepted_builds() {
     let folder = TempDir::new().unwrap();
     let export = Export::new("w").with_parameters(["f32", "free"]).with_results(["w"]);
     export.c(scale).unwrap().write_to(folder.path()).unwrap();
-    Export::new("shared").c(|| lit::<Cpu, _>(1u8)).unwrap().write_to(folder.path()).unwrap();
+    Export::new("shared").c(|| [] as [Ix<Cpu>; 0]).unwrap().write_to(folder.path()).unwrap();
     output_of(Cc::PLAIN.start(folder.path()).args(["-fsyntax-only", "w.c", "shared.c"]));
 }
 

@@ -14,6 +14,7 @@ struct Particle {
 
 type Scalars = (bool, i8, i16, i32, i64, u8, u16, u32, u64, f32, f64);
 type Cube = Exp<Cpu, Array<i16, 3>>;
+type Pairs = Vector<Cpu, (bool, f64)>;
 
 const ODD_FLOATS: [f32; 6] = [-0.0, f32::NAN, f32::NEG_INFINITY, 1e-45, f32::MAX, 0.1];
 
@@ -21,7 +22,7 @@ fn mixed(
     scalars: Val<Cpu, Scalars>,
     particles: Vector<Cpu, Particle>,
     cube: Cube,
-) -> (Val<Cpu, Scalars>, Vector<Cpu, (bool, f64)>, Cube) {
+) -> (Val<Cpu, Scalars>, Pairs, Cube) {
     (scalars, particles.map(|particle| (!particle.is_live, particle.mass)), cube)
 }
 

@@ -136,7 +136,7 @@ fn on_riscv64() {
 #[test]
 #[ignore = "needs gcc with OpenMP"]
 fn under_gcc_at_each_thread_count() {
-    let each_count = |call: Call| [1, 2, 3, 7].map(|threads| Call { threads, ..call.clone() });
+    let each_count = |call: Call| [1, 2, 3, 7, 70].map(|threads| Call { threads, ..call.clone() });
     let settings = [on_heap(), in_block(AMPLE), in_own_storage()].map(each_count).concat();
     with_caller(Cc::GCC, &all(), |run| agree(run, &all(), &settings));
 }

@@ -12,7 +12,8 @@ static float x[BYTES / 4], room[BYTES / 4];
 
 static nikola_context fresh_context(int32_t scratch_percent) {
   memset(memory, PATTERN, sizeof memory);
-  return (nikola_context){.block = memory, .block_bytes = BYTES, .scratch_percent = scratch_percent};
+  return (nikola_context){
+      .block = memory, .block_bytes = BYTES, .scratch_percent = scratch_percent};
 }
 
 // The share of the block, in percent, that the largest result can take.
@@ -64,7 +65,8 @@ static void results_outlive_calls_and_all_comes_back(void) {
   for (int k = 0; k < 40; k++) {
     const int64_t length = 1000 - 17 * k;
     CHECK(saxpy(&context, x, length, k ? chain[k - 1].data : x, length, &chain[k]) == NIKOLA_OK);
-    CHECK((uintptr_t)chain[k].data % 64 == 0 && (uintptr_t)chain[k].data - (uintptr_t)memory < BYTES);
+    CHECK((uintptr_t)chain[k].data % 64 == 0 &&
+          (uintptr_t)chain[k].data - (uintptr_t)memory < BYTES);
   }
   float found;
   FAILS(spread(&context, x, 5000, -1, &reversed, &doubled, &found), NIKOLA_INDEX, "index -1 ");

@@ -13,10 +13,12 @@ static void bad_arguments_are_refused(void) {
   nikola_context context = {0};
   nikola_f32_array z = {0};
   FAILS(saxpy(&context, x, -1, y, 3, &z), NIKOLA_SIZE, "saxpy, `x`: the shape [-1] has a negative");
-  FAILS(saxpy(&context, x, 3, y, INT64_MAX, &z), NIKOLA_SIZE, "`y`: the shape [9223372036854775807]");
+  FAILS(saxpy(&context, x, 3, y, INT64_MAX, &z), NIKOLA_SIZE,
+        "`y`: the shape [9223372036854775807]");
   FAILS(saxpy(&context, x, 3, y, INT64_MAX / 4, &z), NIKOLA_SIZE, "larger than any memory");
   FAILS(saxpy(&context, x, 3, NULL, 3, &z), NIKOLA_ARGUMENT, "`y`: the pointer is null");
-  FAILS(saxpy(&context, (const void *)((const char *)x + 1), 2, y, 2, &z), NIKOLA_ARGUMENT, "aligned");
+  FAILS(saxpy(&context, (const void *)((const char *)x + 1), 2, y, 2, &z), NIKOLA_ARGUMENT,
+        "aligned");
   FAILS(saxpy(&context, x, 3, y, 3, NULL), NIKOLA_ARGUMENT, "`z`: the pointer is null");
   FAILS(saxpy(&context, x, 3, y, 2, &z), NIKOLA_SHAPE, "shapes differ: [3] and [2]");
   CHECK(saxpy(NULL, x, 3, y, 2, &z) == NIKOLA_SHAPE && !z.data);
@@ -50,10 +52,12 @@ static void a_result_goes_to_our_storage_or_is_allocated(void) {
 static void storage_overlaps_only_where_the_header_allows(void) {
   nikola_context context = {0};
   float a[6] = {3, 1, 2}, b[3] = {10, 20, 30}, least = -1;
-  nikola_f32_array over_a = {a, 3, {0}}, shifted = {a + 1, 3, {0}}, over_b = {b, 3, {0}}, fresh = {0};
+  nikola_f32_array over_a = {a, 3, {0}}, shifted = {a + 1, 3, {0}}, over_b = {b, 3, {0}},
+                   fresh = {0};
   FAILS(saxpy(&context, a, 3, b, 3, &shifted), NIKOLA_ARGUMENT, "overlaps an argument");
   FAILS(saxpy(&context, a, 3, b, 3, &over_b), NIKOLA_ARGUMENT, "overlaps an argument");
-  FAILS(spread(&context, a, 3, 0, &over_a, &fresh, &least), NIKOLA_ARGUMENT, "overlaps an argument");
+  FAILS(spread(&context, a, 3, 0, &over_a, &fresh, &least), NIKOLA_ARGUMENT,
+        "overlaps an argument");
   CHECK(saxpy(&context, a, 3, b, 3, &over_a) == NIKOLA_OK && !memcmp(a, wanted, sizeof wanted));
   FAILS(spread(&context, x, 3, 0, &over_a, &shifted, &least), NIKOLA_ARGUMENT, "another result");
   FAILS(spread(&context, x, 3, 0, &fresh, &fresh, &least), NIKOLA_ARGUMENT, "the same place");

@@ -6,11 +6,11 @@ use crate::interface::Interface;
 
 const CONTRACT: &str = "\
 `context` may be null. Arrays are in row-major order; the call only reads them, and keeps no
-pointer. A result's storage must not overlap an argument or another result, unless it says so here.
+pointer. A result's storage must not overlap an argument or another result, except as above.
 
 It gives NIKOLA_OK, or the kind of failure, with the reason in `context->message`. A call that
-fails has freed all that it allocated, and what your storage holds is unspecified. If a result did
-not fit, its `shape` says what it needs. Threads may call it at once, each with its own context.";
+fails has freed all that it allocated, and what your storage holds is unspecified. If a result
+did not fit, its `shape` says what it needs. Threads may call at once, each with its own context.";
 
 fn describe(named: &Named) -> String {
     let (name, ty) = (&named.name, named.ty);

@@ -31,8 +31,8 @@ fn notes(name: &str) -> String {
         "Build {name}.c as C11 with gcc 11 or later, or clang, and link it with -lm:\n\
          \n    cc -O2 -fno-math-errno -march=native -fopenmp -c {name}.c\n\n\
          No flag is needed for the right results. -march chooses the vectors. Without -fopenmp it\n\
-         runs on the calling thread. With -DNIKOLA_NO_MALLOC, all memory comes from the block of\n\
-         its context."
+         runs on the calling thread. With -DNIKOLA_NO_MALLOC it has no memory but the block of its\n\
+         context."
     )
 }
 

@@ -131,7 +131,8 @@ static bool nk_check_output(nk_call *call, int number) {
   if (!nk_check_pointer(call, output->name, output->target, 1)) return false;
   for (int other = 0; other < number; other++)
     if (call->outputs[other].target == output->target)
-      return nk_refuse(call, output->name, NIKOLA_ARGUMENT, "another result goes to the same place");
+      return nk_refuse(call, output->name, NIKOLA_ARGUMENT,
+                       "another result goes to the same place");
   if (output->rank == 0) return true;
   __builtin_memcpy(array, output->target, sizeof *array);
   if (!array->data) return true;
@@ -163,8 +164,13 @@ static bool nk_check_apart(nk_call *call, int number) {
 // Gives an array result its shape, and its `data` room for that, which may be null if it is empty.
 NK_HELPER bool nk_find_storage(nk_call *call, int number, const int64_t *shape) {
   static const nk_failure too_small = {
-      NIKOLA_SHAPE, 1, NK_NEVER, "",
-      "the result has shape {r}, but its storage has room for {0} elements", "", ""};
+      NIKOLA_SHAPE,
+      1,
+      NK_NEVER,
+      "",
+      "the result has shape {r}, but its storage has room for {0} elements",
+      "",
+      ""};
   const nk_output *output = &call->outputs[number];
   nk_result *result = &call->results[number];
   nk_any_array *array = &result->array;
@@ -191,8 +197,7 @@ static void nk_hand_over(const nk_output *output, const nk_result *result, bool 
   const size_t shape_at = offsetof(nk_any_array, shape);
   if (succeeded && output->rank == 0)
     __builtin_memcpy(output->target, &result->bits, nk_scalar_bytes(output->size));
-  else if (succeeded)
-    __builtin_memcpy(output->target, &result->array, sizeof result->array);
+  else if (succeeded) __builtin_memcpy(output->target, &result->array, sizeof result->array);
   else if (result->is_shaped)
     __builtin_memcpy((char *)output->target + shape_at, result->array.shape, sizeof(int64_t[6]));
   if (!succeeded && result->is_allocated) nk_free_result(result->array.data);

@@ -71,7 +71,8 @@ static void nk_write_message(nikola_context *context, const char *place, const n
                              const int64_t *details, int64_t count) {
   nk_pen pen = {context->message, context->message + sizeof context->message - 1};
   const int64_t split = failure->split == NK_MIDDLE ? count / 2 : failure->split;
-  const char *text = nk_is_special(failure->when, details, count) ? failure->special : failure->text;
+  const char *text =
+      nk_is_special(failure->when, details, count) ? failure->special : failure->text;
   nk_put_text(&pen, place);
   nk_put_text(&pen, ": ");
   for (; *text; text += *text == '{' ? 3 : 1) {

@@ -36,7 +36,8 @@ static size_t nk_lines_for(u64 bytes) { return 1 + (size_t)((bytes + NK_LINE - 1
 
 static nk_allocation *nk_label(char *start, size_t lines, nk_zone *zone, void *from_malloc) {
   nk_allocation *allocation = (void *)start;
-  if (start) *allocation = (nk_allocation){{1, start + NK_LINE}, NULL, NULL, lines, zone, from_malloc};
+  if (start)
+    *allocation = (nk_allocation){{1, start + NK_LINE}, NULL, NULL, lines, zone, from_malloc};
   return allocation;
 }
 

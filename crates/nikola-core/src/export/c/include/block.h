@@ -1,4 +1,4 @@
-// The caller's block: an `nk_block`, the zones' lists and marks, the arrays, and then the scratchpad.
+// The caller's block: an `nk_block`, the zones' lists and marks, the arrays, and the scratchpad.
 
 // Programs from different releases may share a block, so this changes with what lies in one.
 #define NK_BLOCK_LAYOUT 0x6e6b0001u
@@ -21,14 +21,17 @@ static bool nk_lay_out(nk_block *block, size_t room, const nikola_context *conte
   if (room < head + 2 * NK_LINE + 1) return false;
   const size_t lines = (room - head - NK_LINE) / (NK_LINE + 1);
   const i32 asked = context->scratch_percent, percent = asked < 0 ? 0 : asked == 0 ? 25 : asked;
-  const size_t for_tiles = (size_t)((u64)lines * (u64)percent / 100), for_arrays = lines - for_tiles;
+  const size_t for_tiles = (size_t)((u64)lines * (u64)percent / 100),
+               for_arrays = lines - for_tiles;
   nk_link **lists = (nk_link **)(block + 1);
   u8 *marks = (u8 *)block + head;
   char *start = (char *)marks + lines + nk_padding(marks + lines, NK_LINE);
   __builtin_memset(block, 0, head + lines);
-  block->layout = NK_BLOCK_LAYOUT, block->scratch_percent = asked, block->bytes = context->block_bytes;
+  block->layout = NK_BLOCK_LAYOUT, block->scratch_percent = asked,
+  block->bytes = context->block_bytes;
   block->arrays = (nk_zone){start, for_arrays, marks, lists};
-  block->tiles = (nk_zone){start + for_arrays * NK_LINE, for_tiles, marks + for_arrays, lists + orders};
+  block->tiles =
+      (nk_zone){start + for_arrays * NK_LINE, for_tiles, marks + for_arrays, lists + orders};
   nk_free_lines(&block->arrays, 0, for_arrays);
   nk_free_lines(&block->tiles, 0, for_tiles);
   return true;
@@ -43,7 +46,8 @@ static const char *nk_find_in_block(const nk_call *call) {
       return call->inputs[k].name;
   for (int k = 0; k < NK_OUTPUTS; k++) {
     const nk_any_array *array = &call->results[k].array;
-    if (array->data && nk_overlap(array->data, nk_bytes(array->capacity, call->outputs[k].size), block, bytes))
+    if (array->data &&
+        nk_overlap(array->data, nk_bytes(array->capacity, call->outputs[k].size), block, bytes))
       return call->outputs[k].name;
   }
   return NULL;
@@ -65,7 +69,9 @@ static bool nk_open_block(nk_call *call) {
                      "the block was laid out for another size, share or release of nikola: set "
                      "`block_state` to null to start afresh");
   const char *inside = nk_find_in_block(call);
-  if (inside) return nk_refuse(call, inside, NIKOLA_ARGUMENT, "it lies in a block that is starting afresh");
-  context->block_state = block && nk_lay_out(block, context->block_bytes - skip, context) ? block : NULL;
+  if (inside)
+    return nk_refuse(call, inside, NIKOLA_ARGUMENT, "it lies in a block that is starting afresh");
+  context->block_state =
+      block && nk_lay_out(block, context->block_bytes - skip, context) ? block : NULL;
   return true;
 }

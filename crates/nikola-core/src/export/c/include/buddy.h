@@ -41,7 +41,8 @@ static void nk_unlist(nk_zone *zone, size_t line) {
 
 // Frees a chunk, and joins it to its buddy for as long as that is free too.
 static void nk_free_chunk(nk_zone *zone, size_t line, int order) {
-  for (size_t size = (size_t)1 << order; nk_free_at(zone, line ^ size) == size; size *= 2, order++) {
+  for (size_t size = (size_t)1 << order; nk_free_at(zone, line ^ size) == size;
+       size *= 2, order++) {
     nk_unlist(zone, line ^ size);
     line &= ~size;
   }

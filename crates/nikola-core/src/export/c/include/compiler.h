@@ -15,8 +15,8 @@
 #endif
 _Static_assert(sizeof 1.0 == 8, "this file needs `double` and its constants to have 64 bits");
 
-// gcc fuses multiplies into adds by default, and its vectoriser may do so even when told not to.
-// The code has its own vectors, which never cross a call that is not inlined.
+// Compilers fuse multiplies into adds by default. The code needs no vectoriser, since it has its
+// own vectors, and those never cross a call that is not inlined.
 #ifdef __clang__
 #pragma STDC FP_CONTRACT OFF
 #if __has_warning("-Wpsabi")

@@ -40,8 +40,9 @@ static bool nk_check_floats(nk_call *call) {
 }
 
 static void nk_run(nk_call *call) {
-  static const nk_runtime runtime = {nk_on_threads,      nk_on_launch,     nk_on_allocate, nk_on_free,
-                                     nk_on_place_result, nk_on_set_result, nk_on_fail};
+  static const nk_runtime runtime = {nk_on_threads, nk_on_launch,       nk_on_allocate,
+                                     nk_on_free,    nk_on_place_result, nk_on_set_result,
+                                     nk_on_fail};
   if (call->context && (call->context->threads < 0 || call->context->threads > NK_MAX_THREADS))
     nk_refuse(call, call->name, NIKOLA_ARGUMENT, "`threads` must be from 0 to 1024");
   if (call->status != NIKOLA_OK || !nk_check_floats(call)) return;

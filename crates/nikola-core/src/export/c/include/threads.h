@@ -69,7 +69,8 @@ static nk_allocation *nk_reuse_or_obtain(nk_thread *thread, size_t lines) {
 static nk_owner *nk_on_allocate(nk_worker *w, i64 count, i64 size) {
   nk_thread *thread = (nk_thread *)w;
   const u64 bytes = nk_bytes(count, size);
-  nk_allocation *allocation = bytes == UINT64_MAX ? NULL : nk_reuse_or_obtain(thread, nk_lines_for(bytes));
+  nk_allocation *allocation =
+      bytes == UINT64_MAX ? NULL : nk_reuse_or_obtain(thread, nk_lines_for(bytes));
   if (!allocation) return NULL;
   allocation->owner.references = 1;
   allocation->previous = NULL, allocation->next = thread->held;
@@ -100,23 +101,43 @@ static i64 nk_on_threads(NK_UNUSED nk_worker *w) {
 #endif
 }
 
+#ifdef _OPENMP
+#define NK_STRETCHES 64
+
+// Each thread starts on a stretch of its own, which keeps its memory apart from the others' and the
+// same from launch to launch. Then it helps with the rest.
+static int nk_share_tasks(nk_thread *caller, nk_kernel kernel, void *shared, i64 tasks,
+                          int threads) {
+  const int stretches = threads < NK_STRETCHES ? threads : NK_STRETCHES;
+  i64 next[NK_STRETCHES];
+  for (int k = 0; k < stretches; k++) next[k] = nk_strip_start(tasks, stretches, k);
+  int has_failed = 0;
+#pragma omp parallel num_threads(threads)
+  {
+    nk_thread thread = {{caller->worker.runtime, NULL, NULL}, caller->team, true, NULL, {NULL}};
+    for (int turn = 0; turn < stretches; turn++) {
+      const int stretch = (omp_get_thread_num() + turn) % stretches;
+      const i64 end = nk_strip_start(tasks, stretches, stretch + 1);
+      while (!__atomic_load_n(&has_failed, __ATOMIC_RELAXED)) {
+        const i64 task = __atomic_fetch_add(&next[stretch], 1, __ATOMIC_RELAXED);
+        if (task >= end) break;
+        if (kernel(&thread.worker, shared, task))
+          __atomic_store_n(&has_failed, 1, __ATOMIC_RELAXED);
+      }
+    }
+    nk_end_thread(&thread);
+  }
+  return has_failed;
+}
+#endif
+
 static int nk_on_launch(nk_worker *w, nk_kernel kernel, void *shared, i64 tasks) {
   nk_thread *thread = (nk_thread *)w;
-  int has_failed = 0;
 #ifdef _OPENMP
-  if (tasks > 1 && nk_on_threads(w) > 1) {
-#pragma omp parallel num_threads((int)nk_on_threads(w))
-    {
-      nk_thread helper = {{w->runtime, NULL, NULL}, thread->team, true, NULL, {NULL}};
-#pragma omp for schedule(dynamic) nowait
-      for (i64 task = 0; task < tasks; task++)
-        if (!__atomic_load_n(&has_failed, __ATOMIC_RELAXED) && kernel(&helper.worker, shared, task))
-          __atomic_store_n(&has_failed, 1, __ATOMIC_RELAXED);
-      nk_end_thread(&helper);
-    }
-    return has_failed;
-  }
+  const int threads = tasks > 1 ? (int)nk_on_threads(w) : 1;
+  if (threads > 1) return nk_share_tasks(thread, kernel, shared, tasks, threads);
 #endif
+  int has_failed = 0;
   const bool was_in_task = thread->is_in_task;
   thread->is_in_task = true;
   for (i64 task = 0; task < tasks && !has_failed; task++) has_failed = kernel(w, shared, task);
