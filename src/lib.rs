@@ -4,6 +4,7 @@ pub mod build;
 #[macro_use]
 mod compiled;
 mod device;
+mod export;
 #[cfg(feature = "cuda")]
 mod gpu;
 #[cfg(feature = "fpga")]
@@ -13,6 +14,7 @@ mod targets;
 
 pub use compiled::Compiled;
 pub use device::Device;
+pub use export::{Export, Exported};
 pub use nikola_core::{KernelTime, Math, Profile};
 /// The version of cudarc whose slices a [`Buffer`] can be exchanged with.
 #[cfg(feature = "cuda")]
@@ -54,3 +56,7 @@ struct FpgaPage;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/precompile.md")]
 struct PrecompilePage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/export.md")]
+struct ExportPage;

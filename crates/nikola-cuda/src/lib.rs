@@ -1,11 +1,12 @@
 //! The CUDA back end of nikola. Use it through the `nikola` crate; nothing here is public interface.
 //!
 //! `lower` turns a function into a host plan and kernels, `source` prints the kernels as CUDA C++,
-//! `nvrtc` compiles those, and `run` follows the plan on a `gpu`.
+//! `nvrtc` compiles those, and `run` follows the plan on a `gpu`. `export` prints both for nvcc.
 
 #![doc(hidden)]
 
 mod ahead;
+mod export;
 mod gpu;
 mod lower;
 mod nvrtc;
@@ -14,6 +15,7 @@ mod run;
 mod source;
 
 pub use cudarc;
+pub use export::export;
 pub use gpu::{Block, Gpu};
 pub use nvrtc::Nvrtc;
 
