@@ -6,11 +6,19 @@
 mod ahead;
 mod backend;
 pub mod design;
+mod explain;
 mod files;
 pub mod generate;
+mod graph;
+mod lower;
 pub mod module;
+mod netlist;
 pub mod operators;
+mod parts;
 mod ports;
+mod queues;
+mod rates;
+mod schedule;
 mod simulate;
 mod value;
 

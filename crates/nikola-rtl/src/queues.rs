@@ -17,7 +17,11 @@ const JOB_CLOCKS: u32 = 5;
 
 impl Latency {
     fn plus(self, other: Self) -> Self {
-        Self { clocks: self.clocks + other.clocks, rows: self.rows + other.rows, per_doubling: self.per_doubling + other.per_doubling }
+        Self {
+            clocks: self.clocks + other.clocks,
+            rows: self.rows + other.rows,
+            per_doubling: self.per_doubling + other.per_doubling,
+        }
     }
 
     fn after(self, clocks: u32) -> Self {
@@ -25,7 +29,11 @@ impl Latency {
     }
 
     fn or(self, other: Self) -> Self {
-        Self { clocks: self.clocks.max(other.clocks), rows: self.rows.max(other.rows), per_doubling: self.per_doubling.max(other.per_doubling) }
+        Self {
+            clocks: self.clocks.max(other.clocks),
+            rows: self.rows.max(other.rows),
+            per_doubling: self.per_doubling.max(other.per_doubling),
+        }
     }
 
     /// The most beats that it lasts, where a row has `row_beats`.
@@ -46,7 +54,8 @@ struct Times<'l> {
 impl Times<'_> {
     fn latency(&self, stage: usize) -> Latency {
         let Stage { segments, unit_clocks, exit_clocks, per_doubling, .. } = &self.stages[stage];
-        let clocks = segments.iter().map(|segment| self.schedule.lengths[segment.index()]).sum::<u32>();
+        let clocks =
+            segments.iter().map(|segment| self.schedule.lengths[segment.index()]).sum::<u32>();
         Latency { clocks: clocks + unit_clocks + exit_clocks, rows: 0, per_doubling: *per_doubling }
     }
 
@@ -62,7 +71,8 @@ impl Times<'_> {
         if let Some(known) = self.entries[stage] {
             return known;
         }
-        let (stages, streams, mut time) = (self.stages, self.streams, Latency::default().after(self.settling));
+        let (stages, streams, mut time) =
+            (self.stages, self.streams, Latency::default().after(self.settling));
         for event in &stages[stage].awaits {
             time = time.or(self.exit(self.events[event.index()].1).after(self.settling + 1));
         }
@@ -80,8 +90,14 @@ fn is_on_a_cycle(streams: &[Stream], stages: usize, left_out: &Reader) -> bool {
     let (mut groups, mut ends) = (Groups::new(stages + streams.len()), None);
     for (number, stream) in streams.iter().enumerate() {
         let maker = stream.maker.unwrap_or(stages + number);
-        for (reader, stage) in stream.readers.iter().filter_map(|reader| Some((reader, reader.stage?))) {
-            if std::ptr::eq(reader, left_out) { ends = Some((maker, stage)) } else { _ = groups.unite(maker, stage) }
+        for (reader, stage) in
+            stream.readers.iter().filter_map(|reader| Some((reader, reader.stage?)))
+        {
+            if std::ptr::eq(reader, left_out) {
+                ends = Some((maker, stage))
+            } else {
+                _ = groups.unite(maker, stage)
+            }
         }
     }
     ends.is_some_and(|(maker, stage)| !groups.unite(maker, stage))
@@ -91,34 +107,58 @@ fn is_on_a_cycle(streams: &[Stream], stages: usize, left_out: &Reader) -> bool {
 pub fn connect(lowerer: &mut Lowerer, settling: u32) -> Latency {
     let Lowerer { stages, streams, events, graph, settings, notes, .. } = lowerer;
     let (schedule, row_beats) = (Schedule::of(graph), settings.max_width.div_ceil(settings.lanes));
-    let mut times = Times { stages, streams, events, schedule, settling, entries: vec![None; stages.len()] };
-    let mut latency = (0..stages.len()).fold(Latency::default(), |latest, stage| latest.or(times.exit(stage)));
+    let mut times =
+        Times { stages, streams, events, schedule, settling, entries: vec![None; stages.len()] };
+    let mut latency =
+        (0..stages.len()).fold(Latency::default(), |latest, stage| latest.or(times.exit(stage)));
     for stream in streams.iter() {
         let (offered, mut readies) = (times.offered(stream), Vec::new());
         latency = latency.or(offered.after(QUEUE_CLOCKS));
         for reader in &stream.readers {
             let mut depth = 0;
-            if let Some(stage) = reader.stage.filter(|_| is_on_a_cycle(streams, stages.len(), reader)) {
+            if let Some(stage) =
+                reader.stage.filter(|_| is_on_a_cycle(streams, stages.len(), reader))
+            {
                 let mut needed = times.entry(stage);
                 // An inner walk comes later in its stage, and perhaps after another has read the whole row.
                 if reader.is_inner {
                     let siblings = streams.iter().flat_map(|stream| &stream.readers);
-                    let walks = siblings.filter(|other| other.is_inner && other.stage == reader.stage).map(|other| other.key.map(|key| key.0));
+                    let walks = siblings
+                        .filter(|other| other.is_inner && other.stage == reader.stage)
+                        .map(|other| other.key.map(|key| key.0));
                     let rows = walks.collect::<nikola_core::ir::Set<_>>().len() as u32 - 1;
-                    needed = needed.plus(times.latency(stage)).plus(Latency { rows, ..Latency::default() });
+                    needed = needed
+                        .plus(times.latency(stage))
+                        .plus(Latency { rows, ..Latency::default() });
                 }
-                depth = needed.beats(row_beats).saturating_sub(offered.plus(reader.lead).beats(row_beats));
-                notes.extend((depth > 16).then(|| format!("a queue of {depth} beats before stage {}", stage + 1)));
+                depth = needed
+                    .beats(row_beats)
+                    .saturating_sub(offered.plus(reader.lead).beats(row_beats));
+                notes.extend(
+                    (depth > 16)
+                        .then(|| format!("a queue of {depth} beats before stage {}", stage + 1)),
+                );
             }
-            let [beat, own_beat] = [Port::Reads(stream.beat.clone()), Port::Drives(reader.beat.clone())];
+            let [beat, own_beat] =
+                [Port::Reads(stream.beat.clone()), Port::Drives(reader.beat.clone())];
             if stream.readers.len() == 1 && depth <= QUEUE_CLOCKS as usize {
-                graph.connect(Port::Reads(stream.channel.valid.clone()), Port::Drives(reader.channel.valid.clone()));
+                graph.connect(
+                    Port::Reads(stream.channel.valid.clone()),
+                    Port::Drives(reader.channel.valid.clone()),
+                );
                 graph.connect(beat, own_beat);
                 readies.push(reader.channel.ready.clone());
             } else {
                 let branch = graph.channel();
-                graph.connect(Port::Reads(stream.channel.valid.clone() & stream.channel.ready.clone()), Port::Drives(branch.valid.clone()));
-                graph.queue(depth + QUEUE_CLOCKS as usize, (&branch, beat), (&reader.channel, own_beat));
+                graph.connect(
+                    Port::Reads(stream.channel.valid.clone() & stream.channel.ready.clone()),
+                    Port::Drives(branch.valid.clone()),
+                );
+                graph.queue(
+                    depth + QUEUE_CLOCKS as usize,
+                    (&branch, beat),
+                    (&reader.channel, own_beat),
+                );
                 readies.push(branch.ready);
             }
         }

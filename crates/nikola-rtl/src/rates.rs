@@ -84,7 +84,8 @@ impl Rates {
     /// one that must end before it starts.
     pub fn first_conflict(&self, waits: &[[usize; 2]]) -> Option<(ReadKey, Conflict)> {
         self.conflict(self.reads.len(), waits)?;
-        (1..=self.reads.len()).find_map(|count| Some((self.reads[count - 1].0, self.conflict(count, waits)?)))
+        (1..=self.reads.len())
+            .find_map(|count| Some((self.reads[count - 1].0, self.conflict(count, waits)?)))
     }
 
     fn conflict(&self, reads: usize, waits: &[[usize; 2]]) -> Option<Conflict> {
@@ -100,16 +101,26 @@ impl Rates {
                 has_united |= same.unite(known, to.index());
             }
         }
-        let ways = self.relations.iter().map(|([from, to], relation)| (same.find(from.index()), same.find(to.index()), relation));
+        let ways = self.relations.iter().map(|([from, to], relation)| {
+            (same.find(from.index()), same.find(to.index()), relation)
+        });
         let (ways, mut joined) = (ways.collect::<Set<_>>(), same);
         if !ways.into_iter().all(|(from, to, _)| joined.unite(from, to)) {
             return Some(Conflict::Rates);
         }
 
-        let mut group = |stage| joined.find(self.stages.iter().position(|&own| own == Some(stage)).expect("a stage has a domain"));
+        let mut group = |stage| {
+            joined.find(
+                self.stages
+                    .iter()
+                    .position(|&own| own == Some(stage))
+                    .expect("a stage has a domain"),
+            )
+        };
         let mut waits: Vec<_> = waits.iter().map(|stages| stages.map(&mut group)).collect();
         loop {
-            let (waiting, before) = (waits.iter().map(|wait| wait[0]).collect::<Set<_>>(), waits.len());
+            let (waiting, before) =
+                (waits.iter().map(|wait| wait[0]).collect::<Set<_>>(), waits.len());
             waits.retain(|wait| waiting.contains(&wait[1]));
             if waits.len() == before {
                 return (before > 0).then_some(Conflict::Waits);

@@ -21,7 +21,7 @@ pub use interior::{Bound, Fact, Interior, Limit, Loop};
 pub use lifetimes::Lifetimes;
 pub use lines::fused_lines;
 pub use product::{Product, is_product, needed, products};
-pub use reach::reach;
+pub use reach::{offsets, reach};
 pub use shape::{
     has_long_inner_sweep, is_flat, is_flat_region, is_pointwise, is_straight, keeps_first_best,
     may_be_long, only_stores, segment_of, segment_offsets,

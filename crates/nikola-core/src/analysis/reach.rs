@@ -7,18 +7,22 @@ use crate::ir::{Function, Op, OpKind, ScalarOp, ValueId};
 const MAX_REACH: i64 = 16;
 const MAX_DEPTH: usize = 8;
 
-/// The least and the greatest that a value may be, less the sweep's first index.
+/// The least and the greatest that a value may be, less a loop's index.
 type Offsets = (i64, i64);
 const ANY: Offsets = (i64::MIN, i64::MAX);
 
 /// The most rows between `sweep`'s first index and a load from `array`. `None` if it has any other
 /// use for the elements, or no limit is found.
 pub fn reach(function: &Function, sweep: &Op, array: ValueId) -> Option<usize> {
-    let (mut other_uses, mut furthest) = (0, 0);
+    let (index, mut other_uses, mut furthest) = (function[sweep.regions[0]].params[0], 0, 0);
+    let is_extent = |value| {
+        let value = unchecked(function, value);
+        implies_equal(function, sweep.extents()[0], |equal| equal == value)
+    };
     function.walk_uses(sweep, &mut |used| other_uses += usize::from(used == array));
     function.walk(sweep.regions[0], &mut |_, op| match op.kind {
         OpKind::Load if op.operands[0] == array => {
-            let (least, greatest) = offsets(function, sweep, op.operands[1], MAX_DEPTH);
+            let (least, greatest) = offsets(function, op.operands[1], index, &is_extent);
             furthest = furthest.max(least.saturating_neg()).max(greatest);
             other_uses -= 1;
         }
@@ -28,16 +32,28 @@ pub fn reach(function: &Function, sweep: &Op, array: ValueId) -> Option<usize> {
     (other_uses == 0 && furthest <= MAX_REACH).then_some(furthest as usize)
 }
 
-fn offsets(function: &Function, sweep: &Op, value: ValueId, depth: usize) -> Offsets {
+/// How far `value` may be from a loop's `index`, where `is_extent` knows that loop's extent. A side
+/// with no limit is `i64::MIN` or `i64::MAX`.
+pub fn offsets(
+    function: &Function,
+    value: ValueId,
+    index: ValueId,
+    is_extent: &dyn Fn(ValueId) -> bool,
+) -> Offsets {
+    offsets_to_depth(function, value, (index, is_extent), MAX_DEPTH)
+}
+
+fn offsets_to_depth(
+    function: &Function,
+    value: ValueId,
+    (index, is_extent): (ValueId, &dyn Fn(ValueId) -> bool),
+    depth: usize,
+) -> Offsets {
     let value = unchecked(function, value);
     let small = |value| Some(i64::from(i16::try_from(function.as_constant(value)?.as_int()).ok()?));
-    let is_extent = |value| {
-        let value = unchecked(function, value);
-        implies_equal(function, sweep.extents()[0], |equal| equal == value)
-    };
-    let inner = |value| offsets(function, sweep, value, depth - 1);
+    let inner = |value| offsets_to_depth(function, value, (index, is_extent), depth - 1);
     let either = |(a, b): Offsets, (c, d): Offsets| (a.min(c), b.max(d));
-    if value == function[sweep.regions[0]].params[0] {
+    if value == index {
         return (0, 0);
     }
     if let Some(constant) = small(value) {

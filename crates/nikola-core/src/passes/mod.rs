@@ -42,6 +42,7 @@ passes! {
     DEAD_CODE "dce" dead_code::remove_dead_code;
     FUSE "fuse" fuse::fuse;
     PAIR "pair" fuse::fuse_stencil_pairs;
+    STAGE "stage" fuse::fuse_stages;
     MERGE "merge" merge::merge;
     HOIST "hoist" hoist::hoist;
     DELAY "delay" delay::delay_updates;
@@ -89,10 +90,19 @@ fn tidy(function: &mut Function) -> Result<()> {
 }
 
 /// Improves a function for any target. Math functions keep their names.
-pub fn optimise(mut function: Function, options: &Options) -> Result<Function> {
+pub fn optimise(function: Function, options: &Options) -> Result<Function> {
+    improve(function, options, &[FUSE, HOIST, MERGE, DELAY])
+}
+
+/// The same for hardware, where stages pass streams to each other.
+pub fn optimise_for_streams(function: Function, options: &Options) -> Result<Function> {
+    improve(function, options, &[STAGE, HOIST, JOIN])
+}
+
+fn improve(mut function: Function, options: &Options, passes: &[Pass]) -> Result<Function> {
     if !options.unoptimised {
         tidy(&mut function)?;
-        run_and_tidy(&mut function, &[FUSE, HOIST, MERGE, DELAY])?;
+        run_and_tidy(&mut function, passes)?;
         // This comes before `EXPAND`: the math functions rely on each rounding as it is written.
         if options.math == Math::Fast {
             run_and_tidy(&mut function, &[CONTRACT])?;

@@ -13,7 +13,8 @@ impl Graph {
 
     /// `node` as another and a constant.
     fn offset(&self, node: NodeId) -> (NodeId, i128) {
-        let constant = (self[node].op == Op::Add).then(|| self.value_of(self[node].args[1])).flatten();
+        let constant =
+            (self[node].op == Op::Add).then(|| self.value_of(self[node].args[1])).flatten();
         constant.map_or((node, 0), |constant| (self[node].args[0], constant))
     }
 
@@ -21,7 +22,11 @@ impl Graph {
         let (base, offset) = self.offset(a);
         let (sum, Range(least, most)) = (offset + constant, self[base].range);
         let addend = self.constant(sum);
-        if sum == 0 { base } else { self.node(Op::Add, &[base, addend], Range(least + sum, most + sum)) }
+        if sum == 0 {
+            base
+        } else {
+            self.node(Op::Add, &[base, addend], Range(least + sum, most + sum))
+        }
     }
 
     pub fn add(&mut self, a: NodeId, b: NodeId) -> NodeId {
@@ -35,7 +40,9 @@ impl Graph {
     /// Adds the two that come first, again and again, so that the sum comes as early as it can.
     pub fn sum(&mut self, mut terms: Vec<NodeId>) -> NodeId {
         while terms.len() > 1 {
-            terms.sort_by_key(|&term| std::cmp::Reverse((!self.is_steady(term), self[term].clock, self[term].arrival)));
+            terms.sort_by_key(|&term| {
+                std::cmp::Reverse((!self.is_steady(term), self[term].clock, self[term].arrival))
+            });
             let pair = terms.split_off(terms.len() - 2);
             terms.push(self.add(pair[0], pair[1]));
         }
@@ -69,14 +76,17 @@ impl Graph {
         }
         let (left, right) = (self.digits(a), self.digits(b));
         let mut terms = Vec::new();
-        for (&(x, x_place), &(y, y_place)) in left.iter().flat_map(|x| right.iter().map(move |y| (x, y))) {
+        for (&(x, x_place), &(y, y_place)) in
+            left.iter().flat_map(|x| right.iter().map(move |y| (x, y)))
+        {
             if x_place + y_place < bits {
                 let product = self.node(Op::Mul, &[x, y], self[x].range.times(self[y].range));
                 terms.push(self.shift(product, (x_place + y_place) as i32));
             }
         }
         let (product, (x, y)) = (self.sum(terms), self.ranges(a, b));
-        let exact = (x.bits() + y.bits() <= 120).then(|| x.times(y)).filter(|exact| exact.bits() <= bits);
+        let exact =
+            (x.bits() + y.bits() <= 120).then(|| x.times(y)).filter(|exact| exact.bits() <= bits);
         exact.map_or(product, |exact| self.assume(product, exact))
     }
 
@@ -105,7 +115,9 @@ impl Graph {
     pub fn wrap(&mut self, a: NodeId, whole: Range) -> NodeId {
         match self.value_of(a) {
             _ if whole.holds(self[a].range) => a,
-            Some(value) => self.constant((value - whole.0).rem_euclid(whole.1 - whole.0 + 1) + whole.0),
+            Some(value) => {
+                self.constant((value - whole.0).rem_euclid(whole.1 - whole.0 + 1) + whole.0)
+            }
             None => self.node(Op::Narrow, &[a], whole),
         }
     }
@@ -133,7 +145,9 @@ impl Graph {
             ("&" | "|", ..) if a == b => return a,
             ("|" | "^", _, Some(0)) => return a,
             ("|", _, Some(1)) if x == Range::BIT => return b,
-            ("&", _, Some(mask @ 0..)) if (mask + 1).count_ones() == 1 => return self.wrap(a, Range(0, mask)),
+            ("&", _, Some(mask @ 0..)) if (mask + 1).count_ones() == 1 => {
+                return self.wrap(a, Range(0, mask));
+            }
             _ => {}
         }
         let masks = [x, y].into_iter().filter(|range| symbol == "&" && !range.is_signed());
@@ -170,7 +184,11 @@ impl Graph {
     }
 
     /// Combines neighbours, and then their results.
-    pub fn tree<T: Clone>(&mut self, items: &[T], combine: &mut impl FnMut(&mut Self, T, T) -> T) -> Option<T> {
+    pub fn tree<T: Clone>(
+        &mut self,
+        items: &[T],
+        combine: &mut impl FnMut(&mut Self, T, T) -> T,
+    ) -> Option<T> {
         if items.len() <= 1 {
             return items.first().cloned();
         }
@@ -229,7 +247,9 @@ impl Graph {
     pub fn choose(&mut self, condition: NodeId, yes: NodeId, no: NodeId) -> NodeId {
         match self.value_of(condition) {
             Some(0) => no,
-            None if yes != no => self.node(Op::Choose, &[condition, yes, no], self[yes].range.or(self[no].range)),
+            None if yes != no => {
+                self.node(Op::Choose, &[condition, yes, no], self[yes].range.or(self[no].range))
+            }
             _ => yes,
         }
     }
@@ -245,7 +265,8 @@ impl Graph {
         }
         let level = (items.len() - 1).ilog2();
         let (low, high) = items.split_at(1 << level);
-        let (is_high, low, high) = (self.bits(index, level, 1), self.pick(index, low), self.pick(index, high));
+        let (is_high, low, high) =
+            (self.bits(index, level, 1), self.pick(index, low), self.pick(index, high));
         self.choose(is_high, high, low)
     }
 
@@ -266,7 +287,12 @@ impl Graph {
         self.node(Op::Held, &[value, when], self[value].range)
     }
 
-    pub fn operate(&mut self, operator: Operator, operands: &[(NodeId, u32)], range: Range) -> NodeId {
+    pub fn operate(
+        &mut self,
+        operator: Operator,
+        operands: &[(NodeId, u32)],
+        range: Range,
+    ) -> NodeId {
         let (args, widths): (Vec<_>, _) = operands.iter().copied().unzip();
         self.node(Op::Operator(operator.into(), widths), &args, range)
     }

@@ -57,7 +57,7 @@ pub enum Op {
     /// The first argument of the last beat for which the second held.
     Held,
     /// With the bits of its address.
-Read(WireId, u32),
+    Read(WireId, u32),
     /// With the widths of its operands.
     Operator(Box<Operator>, Vec<u32>),
 }
@@ -99,7 +99,7 @@ pub struct Segment {
     /// Where beats go, each with the node that says which do. Each must be ready whether or not a
     /// beat is offered, since none is until all are ready.
     pub exits: Vec<(Channel, Option<NodeId>)>,
-    
+
     /// Whether all its logic is in one clock, however long that takes.
     pub is_one_clock: bool,
     /// The latest clock of any node in it.
@@ -150,7 +150,7 @@ impl Graph {
             entry: entry.clone(),
             joins: Vec::new(),
             exits: Vec::new(),
-            
+
             is_one_clock: false,
             depth: 0,
             heading: heading.into(),
@@ -195,9 +195,16 @@ impl Graph {
     }
 
     /// A word of `memory`, which is whole once `events` have come.
-    pub fn read(&mut self, (memory, bits): (WireId, u32), address: NodeId, range: Range, events: &Events) -> NodeId {
+    pub fn read(
+        &mut self,
+        (memory, bits): (WireId, u32),
+        address: NodeId,
+        range: Range,
+        events: &Events,
+    ) -> NodeId {
         let word = self.node(Op::Read(memory, bits), &[address], range);
-        if self.is_steady(word) { &mut self.nodes[word.index()].events } else { &mut self.awaited }.extend(events);
+        if self.is_steady(word) { &mut self.nodes[word.index()].events } else { &mut self.awaited }
+            .extend(events);
         word
     }
 
@@ -214,7 +221,9 @@ impl Graph {
             segment = self.segments[segment.index()].parent;
         }
         let range = self[node].range;
-        path.into_iter().rev().fold(node, |node, segment| self.share(Op::Carried, vec![node], range, segment))
+        path.into_iter()
+            .rev()
+            .fold(node, |node, segment| self.share(Op::Carried, vec![node], range, segment))
     }
 
     pub fn node(&mut self, op: Op, args: &[NodeId], range: Range) -> NodeId {
@@ -241,7 +250,8 @@ impl Graph {
     /// Adds a node, in the first clock that it fits.
     fn push(&mut self, op: Op, args: Vec<NodeId>, range: Range, segment: SegmentId) -> NodeId {
         let own = args.iter().map(|&arg| &self[arg]).filter(|arg| arg.segment == segment);
-        let (mut start, mut arrival) = own.clone().map(|arg| (arg.clock, arg.arrival)).max().unwrap_or_default();
+        let (mut start, mut arrival) =
+            own.clone().map(|arg| (arg.clock, arg.arrival)).max().unwrap_or_default();
         let events = own.flat_map(|arg| &arg.events).copied().collect();
         let width = args.iter().map(|&arg| self[arg].range.bits()).max().unwrap_or(0);
         let (delay, latency) = timing(&op, width.max(range.bits()), segment);
@@ -255,7 +265,8 @@ impl Graph {
             _ if self.segments[segment.index()].is_one_clock => FROM_UNIT,
             _ => arrival + delay,
         };
-        let node = Node { op, args, range, segment, start, clock: start + latency, arrival, events };
+        let node =
+            Node { op, args, range, segment, start, clock: start + latency, arrival, events };
         let depth = &mut self.segments[segment.index()].depth;
         *depth = node.clock_for_units().max(*depth);
         self.nodes.push(node);

@@ -10,7 +10,7 @@ impl Range {
 
     pub fn of_bits(bits: u32, is_signed: bool) -> Self {
         let least = if is_signed { -1 << (bits - 1) } else { 0 };
-Self(least, if is_signed { !least } else { (1 << bits) - 1 })
+        Self(least, if is_signed { !least } else { (1 << bits) - 1 })
     }
 
     /// A float is its bits.
@@ -42,6 +42,10 @@ Self(least, if is_signed { !least } else { (1 << bits) - 1 })
 
     pub fn times(self, other: Self) -> Self {
         let corners = [self.0 * other.0, self.0 * other.1, self.1 * other.0, self.1 * other.1];
-        corners.into_iter().map(|corner| Self(corner, corner)).reduce(Self::or).expect("there are four")
+        corners
+            .into_iter()
+            .map(|corner| Self(corner, corner))
+            .reduce(Self::or)
+            .expect("there are four")
     }
 }

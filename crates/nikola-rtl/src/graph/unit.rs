@@ -95,12 +95,21 @@ impl Graph {
     }
 
     /// A queue of at least `depth` words.
-    pub fn queue(&mut self, depth: usize, (from, data): (&Channel, Port), (to, out): (&Channel, Port)) {
+    pub fn queue(
+        &mut self,
+        depth: usize,
+        (from, data): (&Channel, Port),
+        (to, out): (&Channel, Port),
+    ) {
         let unit = match depth {
             ..=2 => self.unit(&SLICE),
             _ => self.unit(&FIFO).set("LEVEL", depth.next_power_of_two().ilog2().max(4)),
         };
-        unit.width_of("WIDTH", "in_data").fed_by(from).port("in_data", data).feeds(to).port("out_data", out);
+        unit.width_of("WIDTH", "in_data")
+            .fed_by(from)
+            .port("in_data", data)
+            .feeds(to)
+            .port("out_data", out);
     }
 
     /// A new way out of the current segment, for the beats for which `only` holds.
@@ -120,7 +129,11 @@ impl Graph {
     /// Has each beat that enters the current segment take a word from the unit that drives `valid`.
     pub fn join(&mut self, unless: Option<NodeId>) -> Channel {
         let channel = self.channel();
-        self.segment().joins.push(Join { valid: channel.valid.clone(), take: channel.ready.clone(), unless });
+        self.segment().joins.push(Join {
+            valid: channel.valid.clone(),
+            take: channel.ready.clone(),
+            unless,
+        });
         channel
     }
 
@@ -147,7 +160,8 @@ impl Graph {
 
     /// The port for `nodes`, each with the bits of its counterpart in `like`.
     pub fn takes_like(&mut self, nodes: &[NodeId], like: &[NodeId]) -> Port {
-        let fields: Vec<_> = nodes.iter().zip(like).map(|(&node, &like)| (node, self.field(like).1)).collect();
+        let fields: Vec<_> =
+            nodes.iter().zip(like).map(|(&node, &like)| (node, self.field(like).1)).collect();
         self.takes(fields)
     }
 }

@@ -33,7 +33,8 @@ impl Lowerer<'_> {
     fn loads_in(&self, id: OpId) -> Vec<OpId> {
         let (function, mut loads) = (self.function, Vec::new());
         function.walk(function[id].regions[0], &mut |id, op| {
-            let is_at_hand = || matches!(self.bindings[op.operands[0].index()], Some(Binding::Array(_)));
+            let is_at_hand =
+                || matches!(self.bindings[op.operands[0].index()], Some(Binding::Array(_)));
             loads.extend((op.kind == OpKind::Load && is_at_hand()).then_some(id));
         });
         loads
@@ -61,7 +62,10 @@ impl Lowerer<'_> {
     /// Whether the loop `id` would walk some stream with its index.
     pub(super) fn walks_a_stream(&self, id: OpId) -> bool {
         let (function, op) = (self.function, &self.function[id]);
-        let (outer, index) = (self.context.walks.iter().flat_map(|walk| &walk.params), function[op.regions[0]].params[0]);
+        let (outer, index) = (
+            self.context.walks.iter().flat_map(|walk| &walk.params),
+            function[op.regions[0]].params[0],
+        );
         let params: Vec<_> = outer.copied().chain([index]).collect();
         self.context.conditions == 0 && has_load_along(function, op, &params)
     }
@@ -69,24 +73,34 @@ impl Lowerer<'_> {
     /// Gives the walk a reader for each stream that its loads can use.
     pub(super) fn plan_loads(&mut self, id: OpId, walk: &Walk) -> Result<()> {
         let (function, walks) = (self.function, &self.context.walks);
-        let axes: Vec<_> = walks.iter().flat_map(|walk| walk.params.iter().copied().zip(walk.extents.clone())).collect();
+        let axes: Vec<_> = walks
+            .iter()
+            .flat_map(|walk| walk.params.iter().copied().zip(walk.extents.clone()))
+            .collect();
         let mut windows: Vec<(ValueId, Vec<(OpId, Vec<Reach>)>)> = Vec::new();
         let mut slices = Map::default();
         for load in self.loads_in(id).into_iter().filter(|_| walk.is_regular) {
             let (array, at) = (function[load].operands[0], &function[load].operands[1..]);
             let key: ReadKey = (id, array);
-            let Some(stream) = self.stream_of(array).filter(|_| at.len() == axes.len() && !self.buffered.contains(&key)) else {
+            let Some(stream) = self
+                .stream_of(array)
+                .filter(|_| at.len() == axes.len() && !self.buffered.contains(&key))
+            else {
                 continue;
             };
             if let Some(reaches) = self.reaches(array, at, &axes) {
-                let known = windows.iter().position(|(known, _)| *known == array).unwrap_or_else(|| {
-                    windows.push((array, Vec::new()));
-                    windows.len() - 1
-                });
+                let known =
+                    windows.iter().position(|(known, _)| *known == array).unwrap_or_else(|| {
+                        windows.push((array, Vec::new()));
+                        windows.len() - 1
+                    });
                 windows[known].1.push((load, reaches));
-            } else if let Some(strides) = self.strides(at, &axes).filter(|_| self.is_always_run(id, load)) {
+            } else if let Some(strides) =
+                self.strides(at, &axes).filter(|_| self.is_always_run(id, load))
+            {
                 let counts: Vec<_> = axes.iter().map(|axis| axis.1).collect();
-                let elements: &mut Option<Lanes> = slices.entry((array, strides.clone())).or_default();
+                let elements: &mut Option<Lanes> =
+                    slices.entry((array, strides.clone())).or_default();
                 let elements = elements.get_or_insert_with(|| {
                     let slice = self.slice(key, stream, &strides, &counts);
                     self.elements(key, slice, walk)
@@ -95,46 +109,78 @@ impl Lowerer<'_> {
             }
         }
         for (array, loads) in windows {
-            let widest = |axis: usize| loads.iter().map(|load| load.1[axis]).fold((0, 0), |(a, b), (c, d)| (c.min(a), d.max(b)));
+            let widest = |axis: usize| {
+                loads
+                    .iter()
+                    .map(|load| load.1[axis])
+                    .fold((0, 0), |(a, b), (c, d)| (c.min(a), d.max(b)))
+            };
             let spans: Vec<_> = (0..axes.len()).map(widest).collect();
             if spans.iter().all(|&(least, most)| most - least <= MAX_SPAN) {
                 let stream = self.stream_of(array).expect("only streams were planned");
                 let window = Rc::new(self.window((id, array), stream, walk, &spans));
-                self.context.accesses.extend(loads.into_iter().map(|(load, reaches)| (load, Access::Near(window.clone(), reaches))));
+                self.context.accesses.extend(
+                    loads
+                        .into_iter()
+                        .map(|(load, reaches)| (load, Access::Near(window.clone(), reaches))),
+                );
             }
         }
         Ok(())
     }
 
     /// How far each index may be from the walk's own, if the array's rows are the walk's.
-    fn reaches(&self, array: ValueId, at: &[ValueId], axes: &[(ValueId, NodeId)]) -> Option<Vec<Reach>> {
+    fn reaches(
+        &self,
+        array: ValueId,
+        at: &[ValueId],
+        axes: &[(ValueId, NodeId)],
+    ) -> Option<Vec<Reach>> {
         let rows = self.extents(array).into_iter().zip(axes).skip(1);
-        rows.into_iter().all(|(own, axis)| self.first_equal(own) == self.first_equal(axis.1)).then_some(())?;
-        let reach = |(axis, (&value, &(index, extent))): (usize, (&ValueId, &(ValueId, NodeId)))| {
-            let reach = offsets(self.function, value, index, &|value| self.is_same(value, extent));
-            let is_bounded = reach.0 > i64::MIN && reach.1 < i64::MAX;
-            (is_bounded && (axis + 2 >= at.len() || reach == (0, 0))).then_some(reach)
-        };
+        rows.into_iter()
+            .all(|(own, axis)| self.first_equal(own) == self.first_equal(axis.1))
+            .then_some(())?;
+        let reach =
+            |(axis, (&value, &(index, extent))): (usize, (&ValueId, &(ValueId, NodeId)))| {
+                let reach =
+                    offsets(self.function, value, index, &|value| self.is_same(value, extent));
+                let is_bounded = reach.0 > i64::MIN && reach.1 < i64::MAX;
+                (is_bounded && (axis + 2 >= at.len() || reach == (0, 0))).then_some(reach)
+            };
         at.iter().zip(axes).enumerate().map(reach).collect()
     }
 
     fn strides(&mut self, at: &[ValueId], axes: &[(ValueId, NodeId)]) -> Option<Vec<Stride>> {
         let stride = |(&value, &(index, extent)): (&ValueId, &(ValueId, NodeId))| {
             let mut starts = Vec::new();
-            let step = self.step(value, index, &mut starts, 8).filter(|_| self.graph.is_steady(extent))?;
+            let step =
+                self.step(value, index, &mut starts, 8).filter(|_| self.graph.is_steady(extent))?;
             Some(Stride { start: self.graph.sum(starts), step })
         };
         at.iter().zip(axes).map(stride).collect()
     }
 
     /// The factor of `index` in `value`, where the rest is a sum of steady `starts`.
-    fn step(&mut self, value: ValueId, index: ValueId, starts: &mut Vec<NodeId>, depth: usize) -> Option<i128> {
+    fn step(
+        &mut self,
+        value: ValueId,
+        index: ValueId,
+        starts: &mut Vec<NodeId>,
+        depth: usize,
+    ) -> Option<i128> {
         let (function, value) = (self.function, unchecked(self.function, value));
         if value == index {
             return Some(1);
         }
-        let (op, &[a, b]) = function.scalar_producer(value).filter(|_| depth > 0)? else { return None };
-        let mut steady = |value| function.as_constant(value).map(|constant| self.literal(constant)).or_else(|| self.steady_node(value));
+        let (op, &[a, b]) = function.scalar_producer(value).filter(|_| depth > 0)? else {
+            return None;
+        };
+        let mut steady = |value| {
+            function
+                .as_constant(value)
+                .map(|constant| self.literal(constant))
+                .or_else(|| self.steady_node(value))
+        };
         match (op, steady(a), steady(b)) {
             (ScalarOp::Add, Some(start), None) | (ScalarOp::Add, None, Some(start)) => {
                 let rest = if steady(a).is_some() { b } else { a };
@@ -143,9 +189,21 @@ impl Lowerer<'_> {
                 Some(step)
             }
             (ScalarOp::Mul, None, Some(factor)) => {
-                let factor = self.graph.value_of(factor).filter(|factor| (1..=1 << 62).contains(factor))?;
-                let step = self.step(a, index, starts, depth - 1)?.checked_mul(factor).filter(|&step| step <= 1 << 62)?;
-                starts.iter_mut().for_each(|start| *start = super::scalars::apply(&mut self.graph, op, nikola_core::ir::ScalarType::I64, &[*start, self.graph.constant(factor)]));
+                let factor =
+                    self.graph.value_of(factor).filter(|factor| (1..=1 << 62).contains(factor))?;
+                let step = self
+                    .step(a, index, starts, depth - 1)?
+                    .checked_mul(factor)
+                    .filter(|&step| step <= 1 << 62)?;
+                let factor = self.graph.constant(factor);
+                for start in starts {
+                    *start = super::scalars::apply(
+                        &mut self.graph,
+                        op,
+                        nikola_core::ir::ScalarType::I64,
+                        &[*start, factor],
+                    );
+                }
                 Some(step)
             }
             _ => None,
@@ -167,7 +225,9 @@ pub fn has_load_along(function: &nikola_core::ir::Function, op: &Op, params: &[V
             least > i64::MIN && most < i64::MAX
         };
         has_one |= load.kind == OpKind::Load
-            && !function.producer(load.operands[0]).is_some_and(|maker| matches!(maker.kind, OpKind::Data(_)))
+            && !function
+                .producer(load.operands[0])
+                .is_some_and(|maker| matches!(maker.kind, OpKind::Data(_)))
             && load.operands.len() == params.len() + 1
             && load.operands[1..].iter().zip(params).all(follows);
     });

@@ -21,8 +21,14 @@ fn position_of<T: PartialEq>(table: &mut Vec<T>, item: T) -> usize {
 fn first_of(graph: &mut Graph, traps: &[Trap]) -> Trap {
     let mut earlier = |graph: &mut Graph, a: Trap, b: Trap| {
         let mut details = graph.choose_each(a.fails, &a.details, &b.details);
-        details.extend(a.details.iter().skip(b.details.len()).chain(b.details.iter().skip(a.details.len())));
-        Trap { fails: graph.or(a.fails, b.fails), number: graph.choose(a.fails, a.number, b.number), details }
+        details.extend(
+            a.details.iter().skip(b.details.len()).chain(b.details.iter().skip(a.details.len())),
+        );
+        Trap {
+            fails: graph.or(a.fails, b.fails),
+            number: graph.choose(a.fails, a.number, b.number),
+            details,
+        }
     };
     graph.tree(traps, &mut earlier).expect("there is a check")
 }
@@ -30,7 +36,9 @@ fn first_of(graph: &mut Graph, traps: &[Trap]) -> Trap {
 impl Lowerer<'_> {
     /// Fails unless `ok` holds in every active lane.
     pub(super) fn check(&mut self, ok: &[NodeId], check: &Check, site: SiteId, details: &[Lanes]) {
-        self.trap(ok, details, |this| Cause::Check(position_of(&mut this.checks, (check.clone(), site))));
+        self.trap(ok, details, |this| {
+            Cause::Check(position_of(&mut this.checks, (check.clone(), site)))
+        });
     }
 
     /// Fails if `size` is over `most`.
@@ -51,7 +59,12 @@ impl Lowerer<'_> {
             let fault = Fault { cause: cause(self), details: details.len() };
             let fault = position_of(&mut self.faults, fault);
             let details: Vec<_> = details.iter().map(|detail| lane(detail, number)).collect();
-            let events = details.iter().chain([&fails]).flat_map(|&node| &self.graph[node].events).copied().collect();
+            let events = details
+                .iter()
+                .chain([&fails])
+                .flat_map(|&node| &self.graph[node].events)
+                .copied()
+                .collect();
             let trap = Trap { fails, number: self.graph.constant(fault as i128), details };
             if self.graph.current == STEADY {
                 self.steady_traps.entry(events).or_default().push(trap);
@@ -81,16 +94,19 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn first_equal(&self, node: NodeId) -> NodeId {
-        std::iter::successors(Some(node), |node| self.equals.get(node).copied()).last().unwrap_or(node)
+        std::iter::successors(Some(node), |node| self.equals.get(node).copied())
+            .last()
+            .unwrap_or(node)
     }
 
     /// The steady node that `value` is, if that is at hand before `value` is lowered.
     pub(super) fn steady_node(&self, value: ValueId) -> Option<NodeId> {
         let value = unchecked(self.function, value);
         let node = match (&self.bindings[value.index()], self.function.producer(value)) {
-            (_, Some(Op { kind: OpKind::Extent(axis), operands, .. })) => {
-                self.bindings[operands[0].index()].as_ref().map(|_| self.extents(operands[0])[*axis])
-            }
+            (_, Some(Op { kind: OpKind::Extent(axis), operands, .. })) => self.bindings
+                [operands[0].index()]
+            .as_ref()
+            .map(|_| self.extents(operands[0])[*axis]),
             (Some(super::Binding::Scalar(lanes)), _) => Some(lanes[0]).filter(|_| lanes.len() == 1),
             _ => None,
         };
@@ -101,17 +117,32 @@ impl Lowerer<'_> {
     pub(super) fn is_same(&self, value: ValueId, node: NodeId) -> bool {
         match self.function.as_constant(value) {
             Some(constant) => self.graph.value_of(node) == Some(constant.as_int()),
-            None => self.steady_node(value).is_some_and(|own| self.first_equal(own) == self.first_equal(node)),
+            None => self
+                .steady_node(value)
+                .is_some_and(|own| self.first_equal(own) == self.first_equal(node)),
         }
     }
 
     /// The wires of every check, the most telling first. `settled` gives the wire for some events.
-    pub(super) fn reports(&mut self, details: usize, mut settled: impl FnMut(&mut Graph, &Events) -> Logic) -> Vec<Report> {
+    pub(super) fn reports(
+        &mut self,
+        details: usize,
+        mut settled: impl FnMut(&mut Graph, &Events) -> Logic,
+    ) -> Vec<Report> {
         let report = |graph: &mut Graph, trap: &Trap| {
             let padding = std::iter::repeat(graph.constant(0));
-            let details = trap.details.iter().copied().chain(padding).take(details).map(|detail| (detail, 64));
+            let details = trap
+                .details
+                .iter()
+                .copied()
+                .chain(padding)
+                .take(details)
+                .map(|detail| (detail, 64));
             let fields: Vec<_> = [(trap.number, 16)].into_iter().chain(details).collect();
-            let (wires, port) = (graph.netlist.wire("report", fields.iter().map(|field| field.1).sum()), graph.takes(fields));
+            let (wires, port) = (
+                graph.netlist.wire("report", fields.iter().map(|field| field.1).sum()),
+                graph.takes(fields),
+            );
             graph.connect(port, Port::Drives(wires.clone()));
             wires
         };

@@ -74,7 +74,10 @@ pub fn apply(graph: &mut Graph, op: ScalarOp, ty: ScalarType, args: &[NodeId]) -
         Neg => graph.flip(a, 1 << (ty.bits() - 1)),
         Abs => magnitude(graph, a, ty),
         CanonicalNan => {
-            let (is_nan, nan) = (is_nan(graph, a, ty), graph.constant(Constant::from_float(ty, f64::NAN).bits().into()));
+            let (is_nan, nan) = (
+                is_nan(graph, a, ty),
+                graph.constant(Constant::from_float(ty, f64::NAN).bits().into()),
+            );
             graph.choose(is_nan, nan, a)
         }
         Sub => {
@@ -82,7 +85,11 @@ pub fn apply(graph: &mut Graph, op: ScalarOp, ty: ScalarType, args: &[NodeId]) -
             apply(graph, Add, ty, &[a, negated])
         }
         Min | Max => {
-            let is_better = if op == Min { comes_before(graph, b, a, ty) } else { comes_before(graph, a, b, ty) };
+            let is_better = if op == Min {
+                comes_before(graph, b, a, ty)
+            } else {
+                comes_before(graph, a, b, ty)
+            };
             let (lacks_a, lacks_b) = (is_nan(graph, a, ty), is_nan(graph, b, ty));
             let has_b = graph.not(lacks_b);
             let wins = graph.and(is_better, has_b);
@@ -98,7 +105,11 @@ pub fn apply(graph: &mut Graph, op: ScalarOp, ty: ScalarType, args: &[NodeId]) -
         Cast(to) if to == ty => a,
         _ => {
             let operands: Vec<_> = args.iter().map(|&arg| (arg, ty.bits())).collect();
-            graph.operate(operators::on_floats(op, ty), &operands, Range::of(if let Cast(to) = op { to } else { ty }))
+            graph.operate(
+                operators::on_floats(op, ty),
+                &operands,
+                Range::of(if let Cast(to) = op { to } else { ty }),
+            )
         }
     }
 }

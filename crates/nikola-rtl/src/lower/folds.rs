@@ -32,8 +32,17 @@ impl<'f> Lowerer<'f> {
         let state: Vec<_> = ranges.iter().map(|&range| self.graph.input(range)).collect();
         let before = self.graph.choose_each(walk.first, seeds, &state);
         let after = step(self, &before)?;
-        let (put, next, state) = (self.graph.leaves(None), self.graph.takes_like(&after, &state), self.graph.gives(&state));
-        let unit = self.graph.unit(&STATE).width_of("WIDTH", "next").drives("is_free", &turn.valid).reads("take", &turn.ready);
+        let (put, next, state) = (
+            self.graph.leaves(None),
+            self.graph.takes_like(&after, &state),
+            self.graph.gives(&state),
+        );
+        let unit = self
+            .graph
+            .unit(&STATE)
+            .width_of("WIDTH", "next")
+            .drives("is_free", &turn.valid)
+            .reads("take", &turn.ready);
         unit.port("state", state).reads("put", &put).port("next", next);
         let segments = self.this_stage().segments[first_segment..].to_vec();
         self.this_stage().recurrence.extend(segments);
@@ -55,8 +64,11 @@ impl<'f> Lowerer<'f> {
         let (param, result) = (body.params[1 + number], body.yields[number]);
         let nikola_core::ir::Def::Result(setter) = function.def(result) else { return None };
         let (set, field) = (&function[setter], function[setter].result_number(result));
-        let layout = set.sinks().next().filter(|layout| matches!(layout.sink, Sink::Scatter { .. }) && set.sinks().count() == 1)?;
-        let (values, blank) = (&function[set.regions[0]].yields, function.producer(op.operands[1 + number])?);
+        let layout = set.sinks().next().filter(|layout| {
+            matches!(layout.sink, Sink::Scatter { .. }) && set.sinks().count() == 1
+        })?;
+        let (values, blank) =
+            (&function[set.regions[0]].yields, function.producer(op.operands[1 + number])?);
         let is_output = body.ops.contains(&setter)
             && function.as_constant(set.operands[0])?.is(1)
             && set.operands[layout.operands.start + field] == param
@@ -64,21 +76,31 @@ impl<'f> Lowerer<'f> {
             && [param, result].iter().all(|value| self.uses[value.index()] == 1)
             && self.is_blank(blank)
             && blank.extents() == op.extents();
-        is_output.then(|| Output { number, setter, element: values[1 + field], extent: blank.extents() })
+        is_output.then(|| Output {
+            number,
+            setter,
+            element: values[1 + field],
+            extent: blank.extents(),
+        })
     }
 
     /// Lowers the `for` loop `id` as a walk of one lane, in the open stage.
     pub(super) fn fold(&mut self, id: OpId, count: NodeId) -> Result<()> {
         let (function, op) = (self.function, &self.function[id]);
         let (body, active) = (&function[op.regions[0]], self.context.active.clone());
-        let (arrays, scalars): (Vec<_>, Vec<_>) = (0..body.yields.len()).partition(|&number| function.ty(op.result(number)).is_array());
-        let Some(outputs) = arrays.iter().map(|&number| self.output(op, number)).collect::<Option<Vec<_>>>() else {
+        let (arrays, scalars): (Vec<_>, Vec<_>) =
+            (0..body.yields.len()).partition(|&number| function.ty(op.result(number)).is_array());
+        let Some(outputs) =
+            arrays.iter().map(|&number| self.output(op, number)).collect::<Option<Vec<_>>>()
+        else {
             return self.refuse_array_state(op);
         };
-        let part = |values: &[ValueId]| scalars.iter().map(|&number| values[number]).collect::<Vec<_>>();
+        let part =
+            |values: &[ValueId]| scalars.iter().map(|&number| values[number]).collect::<Vec<_>>();
         let (params, is_outermost) = (part(&body.params[1..]), self.context.walks.is_empty());
         let seeds = self.singles(&part(&op.operands[1..]));
-        let ranges: Vec<_> = params.iter().map(|&param| Range::of(function.ty(param).scalar)).collect();
+        let ranges: Vec<_> =
+            params.iter().map(|&param| Range::of(function.ty(param).scalar)).collect();
 
         // What does not depend on the state runs ahead of the recurrence, at full rate.
         let (ahead, fed) = ops_fed_by(function, op.regions[0], &body.params[1..]);
@@ -86,8 +108,10 @@ impl<'f> Lowerer<'f> {
         for &inner in &fed {
             match outputs.iter().any(|output| output.setter == inner) {
                 true => {
-                    self.bind_singles([function[function[inner].regions[0]].params[0]], &[self.graph.constant(0)]);
-                    within.extend(&function[function[inner].regions[0]].ops);
+                    let (setter, zero) =
+                        (&function[function[inner].regions[0]], self.graph.constant(0));
+                    self.bind(setter.params[0], vec![zero]);
+                    within.extend(&setter.ops);
                 }
                 false => within.push(inner),
             }
@@ -107,7 +131,10 @@ impl<'f> Lowerer<'f> {
         for Output { number, element, extent, .. } in outputs {
             let (element, extents) = (self.scalar(element), self.singles(extent));
             let stored = self.store(&walk, &element);
-            self.equals.extend(Some((stored.extents[0], self.first_equal(extents[0]))).filter(|(own, earlier)| own > earlier));
+            self.equals.extend(
+                Some((stored.extents[0], self.first_equal(extents[0])))
+                    .filter(|(own, earlier)| own > earlier),
+            );
             self.bind_array(op.result(number), Array { ..stored });
         }
         match is_outermost {
@@ -119,7 +146,11 @@ impl<'f> Lowerer<'f> {
     }
 
     pub(super) fn refuse_array_state(&self, op: &Op) -> Result<()> {
-        let what = if op.kind == OpKind::For { "a `for_loop` with an array in its state" } else { "a `while_loop` with an array in its state" };
+        let what = if op.kind == OpKind::For {
+            "a `for_loop` with an array in its state"
+        } else {
+            "a `while_loop` with an array in its state"
+        };
         self.refuse(op, what, "each turn would be a pass through memory")
     }
 }

@@ -38,7 +38,18 @@ pub fn apply(graph: &mut Graph, op: ScalarOp, ty: ScalarType, args: &[NodeId]) -
         Gt => return graph.less(b, a),
         Eq => return graph.equal(a, b),
         Le | Ge | Ne => {
-            let opposite = apply(graph, if op == Le { Gt } else if op == Ge { Lt } else { Eq }, ty, args);
+            let opposite = apply(
+                graph,
+                if op == Le {
+                    Gt
+                } else if op == Ge {
+                    Lt
+                } else {
+                    Eq
+                },
+                ty,
+                args,
+            );
             return graph.not(opposite);
         }
         Within => {
@@ -74,7 +85,8 @@ fn leading_zeros(graph: &mut Graph, a: NodeId, bits: u32) -> NodeId {
     }
     let half = bits / 2;
     let (low, high) = (graph.bits(a, 0, half), graph.bits(a, half, half));
-    let (is_low, in_low, in_high) = (graph.is(high, 0), leading_zeros(graph, low, half), leading_zeros(graph, high, half));
+    let (is_low, in_low, in_high) =
+        (graph.is(high, 0), leading_zeros(graph, low, half), leading_zeros(graph, high, half));
     let past_high = graph.plus(in_low, half.into());
     graph.choose(is_low, past_high, in_high)
 }
@@ -92,7 +104,7 @@ pub fn divide(graph: &mut Graph, a: NodeId, b: NodeId) -> (NodeId, NodeId) {
             let (top_bits, bottom_bits) = (top_range.bits(), bottom_range.bits());
             let operator = operators::divide(top_bits, bottom_bits);
             // A range of 128 bits must be signed.
-let range = Range::of_bits(top_bits + bottom_bits, true);
+            let range = Range::of_bits(top_bits + bottom_bits, true);
             let both = graph.operate(operator, &[(top, top_bits), (bottom, bottom_bits)], range);
             (graph.bits(both, 0, top_bits), graph.bits(both, top_bits, bottom_bits))
         }

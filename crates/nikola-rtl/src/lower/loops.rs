@@ -21,13 +21,21 @@ impl Lowerer<'_> {
         let count = op.extents().first().map(|&count| self.scalar(count));
         let has_array = op.results().any(|result| function.ty(result).is_array());
         let walks = count.is_some() && self.width() == 1 && self.walks_a_stream(id);
-        if let Some(turns) = count.as_deref().and_then(|count| self.turns_to_unroll(op, count)).filter(|_| !has_array && !walks) {
+        if let Some(turns) = count
+            .as_deref()
+            .and_then(|count| self.turns_to_unroll(op, count))
+            .filter(|_| !has_array && !walks)
+        {
             return self.unroll(op, turns);
         }
         match (count, self.context.stage) {
             (None, _) if has_array => self.refuse_array_state(op),
-            (Some(count), Some(_)) if walks => self.turns(count[0], op).and_then(|count| self.fold(id, count)),
-            (Some(count), None) => self.stage(id, "a fold", |this| this.turns(count[0], op).and_then(|count| this.fold(id, count))),
+            (Some(count), Some(_)) if walks => {
+                self.turns(count[0], op).and_then(|count| self.fold(id, count))
+            }
+            (Some(count), None) => self.stage(id, "a fold", |this| {
+                this.turns(count[0], op).and_then(|count| this.fold(id, count))
+            }),
             (count, Some(_)) => self.ring(op, count),
             (None, None) => self.stage(id, "a loop on scalars", |this| {
                 let once = [this.graph.constant(1)];
@@ -55,8 +63,12 @@ impl Lowerer<'_> {
             size += 1;
             has_loop |= inner.is_sweep() || matches!(inner.kind, OpKind::For | OpKind::While);
         });
-        let turns = self.graph.value_of(count[0]).filter(|_| count.iter().all(|&other| other == count[0]))?;
-        (turns <= 1 || !has_loop && turns <= MAX_TURNS && turns * size <= MAX_UNROLLED).then_some(turns)
+        let turns = self
+            .graph
+            .value_of(count[0])
+            .filter(|_| count.iter().all(|&other| other == count[0]))?;
+        (turns <= 1 || !has_loop && turns <= MAX_TURNS && turns * size <= MAX_UNROLLED)
+            .then_some(turns)
     }
 
     fn bind_all(&mut self, values: &[ValueId], state: &[Lanes]) {
@@ -77,53 +89,83 @@ impl Lowerer<'_> {
 
     /// Inputs of the current segment for a state with these ranges, which has the loop's index first.
     fn state_inputs(&mut self, ranges: &[(Range, usize)]) -> Vec<Lanes> {
-        ranges.iter().map(|&(range, lanes)| (0..lanes).map(|_| self.graph.input(range)).collect()).collect()
+        ranges
+            .iter()
+            .map(|&(range, lanes)| (0..lanes).map(|_| self.graph.input(range)).collect())
+            .collect()
     }
 
     fn ring(&mut self, op: &Op, count: Option<Lanes>) -> Result<()> {
         let (function, lanes, outer) = (self.function, self.width(), self.graph.current);
-        let mut first: Vec<_> = op.operands[op.extents().len()..].iter().map(|&value| self.scalar(value)).collect();
-        let mut ranges: Vec<_> = op.results().map(|result| (Range::of(function.ty(result).scalar), lanes)).collect();
+        let mut first: Vec<_> =
+            op.operands[op.extents().len()..].iter().map(|&value| self.scalar(value)).collect();
+        let mut ranges: Vec<_> =
+            op.results().map(|result| (Range::of(function.ty(result).scalar), lanes)).collect();
         if let Some(count) = &count {
             first.insert(0, vec![self.graph.constant(0)]);
-            let most = count.iter().map(|&count| self.graph[count].range.1).max().expect("it has a lane");
+            let most =
+                count.iter().map(|&count| self.graph[count].range.1).max().expect("it has a lane");
             ranges.insert(0, (Range(0, (most.max(0) + 1).min(Range::of(ScalarType::I64).1)), 1));
         }
         let fields = |state: &[Lanes]| {
-            let of_value = |(value, &(range, lanes)): (&Lanes, &(Range, usize))| (0..lanes).map(|number| (lane(value, number), range.bits())).collect::<Vec<_>>();
+            let of_value = |(value, &(range, lanes)): (&Lanes, &(Range, usize))| {
+                (0..lanes).map(|number| (lane(value, number), range.bits())).collect::<Vec<_>>()
+            };
             state.iter().zip(&ranges).flat_map(of_value).collect::<Vec<_>>()
         };
         let (exit, first) = (self.graph.exit(None), self.graph.takes(fields(&first)));
 
-        let (turn, inner, start) = (self.graph.begin_segment("a turn of a loop"), self.graph.current, self.this_stage().segments.len());
+        let (turn, inner, start) = (
+            self.graph.begin_segment("a turn of a loop"),
+            self.graph.current,
+            self.this_stage().segments.len(),
+        );
         self.own_segment(RING_CLOCKS);
-        let (tag, state) = (self.graph.input(Range::of_bits(TAG_BITS, false)), self.state_inputs(&ranges));
+        let (tag, state) =
+            (self.graph.input(Range::of_bits(TAG_BITS, false)), self.state_inputs(&ranges));
         let goes_on = match count {
-            Some(count) => self.each_lane(&[state[0].clone(), count], |this, both| this.graph.less(both[0], both[1])),
+            Some(count) => self.each_lane(&[state[0].clone(), count], |this, both| {
+                this.graph.less(both[0], both[1])
+            }),
             None => {
                 self.bind_all(&function[op.regions[0]].params, &state);
-                self.only_where(&vec![self.graph.constant(1)], |this| this.region(op.regions[0]))?.remove(0)
+                let always = vec![self.graph.constant(1)];
+                self.only_where(&always, |this| this.region(op.regions[0]))?.remove(0)
             }
         };
         let body = op.regions[op.regions.len() - 1];
         self.bind_all(&function[body].params, &state);
-        let (stepped, going) = self.only_where(&goes_on, |this| (this.region(body), this.context.active.clone()));
+        let (stepped, going) =
+            self.only_where(&goes_on, |this| (this.region(body), this.context.active.clone()));
         let (mut next, indices) = (Vec::new(), op.extents().len());
         if indices == 1 {
             let after = self.graph.plus(state[0][0], 1);
             next.push(vec![self.graph.assume(after, ranges[0].0)]);
         }
         for (new, old) in stepped?.into_iter().zip(&state[indices..]) {
-            next.push(self.each_lane(&[going.clone(), new, old.clone()], |this, all| this.graph.choose(all[0], all[1], all[2])));
+            next.push(self.each_lane(&[going.clone(), new, old.clone()], |this, all| {
+                this.graph.choose(all[0], all[1], all[2])
+            }));
         }
         let again = self.graph.any(&going);
         let graph = &mut self.graph;
-        let (back, again, back_tag, next) = (graph.leaves(None), graph.takes([(again, 1)]), graph.takes([(tag, TAG_BITS)]), graph.takes(fields(&next)));
+        let (back, again, back_tag, next) = (
+            graph.leaves(None),
+            graph.takes([(again, 1)]),
+            graph.takes([(tag, TAG_BITS)]),
+            graph.takes(fields(&next)),
+        );
         let stage = &self.stages[self.stage_number()];
-        let clocks: u32 = stage.segments[start..].iter().map(|segment| self.graph.segments[segment.index()].depth + RING_CLOCKS).sum();
+        let clocks: u32 = stage.segments[start..]
+            .iter()
+            .map(|segment| self.graph.segments[segment.index()].depth + RING_CLOCKS)
+            .sum();
         // The slots beyond one round let the ring stay full behind a beat that takes long.
         let level = (4 * clocks).next_power_of_two().ilog2().clamp(4, TAG_BITS - 1);
-        self.note(format!("a loop: a turn of each beat every clock, with up to {} beats in it", 1 << level));
+        self.note(format!(
+            "a loop: a turn of each beat every clock, with up to {} beats in it",
+            1 << level
+        ));
         self.this_stage().has_loop = true;
 
         self.graph.current = outer;
@@ -131,12 +173,25 @@ impl Lowerer<'_> {
         self.own_segment(RING_CLOCKS);
         let last = self.state_inputs(&ranges);
         let unit = self.graph.unit(&LOOP).set("LEVEL", level).set("TAG", TAG_BITS);
-        unit.width_of("STATE", "in_state").width_of("FIXED", "in_fixed").width_of("KEPT", "in_kept");
-        unit.fed_by(&exit).port("in_state", first).port("in_fixed", Port::Collects(inner)).port("in_kept", Port::Collects(after));
-        unit.drives("turn_valid", &turn.valid).reads("turn_ready", &turn.ready).port("turn_tag", Port::Gives(vec![(tag, TAG_BITS)]));
-        unit.port("turn_state", Port::Gives(fields(&state))).port("turn_fixed", Port::Delivers(inner));
-        unit.reads("back_valid", &back).port("back_again", again).port("back_tag", back_tag).port("back_state", next);
-        unit.feeds(&entry).port("out_state", Port::Gives(fields(&last))).port("out_kept", Port::Delivers(after));
+        unit.width_of("STATE", "in_state")
+            .width_of("FIXED", "in_fixed")
+            .width_of("KEPT", "in_kept");
+        unit.fed_by(&exit)
+            .port("in_state", first)
+            .port("in_fixed", Port::Collects(inner))
+            .port("in_kept", Port::Collects(after));
+        unit.drives("turn_valid", &turn.valid)
+            .reads("turn_ready", &turn.ready)
+            .port("turn_tag", Port::Gives(vec![(tag, TAG_BITS)]));
+        unit.port("turn_state", Port::Gives(fields(&state)))
+            .port("turn_fixed", Port::Delivers(inner));
+        unit.reads("back_valid", &back)
+            .port("back_again", again)
+            .port("back_tag", back_tag)
+            .port("back_state", next);
+        unit.feeds(&entry)
+            .port("out_state", Port::Gives(fields(&last)))
+            .port("out_kept", Port::Delivers(after));
         self.bind_all(&op.results().collect::<Vec<_>>(), &last[indices..]);
         Ok(())
     }

@@ -31,7 +31,9 @@ use crate::design::Fault;
 use crate::graph::{Events, Graph, NodeId, Trap};
 use crate::netlist::Logic;
 use crate::rates::Rates;
-use nikola_core::ir::{Check, Data, Function, Map, Op, OpId, OpKind, RegionId, Set, SiteId, ValueId};
+use nikola_core::ir::{
+    Check, Data, Function, Map, Op, OpId, OpKind, RegionId, Set, SiteId, ValueId,
+};
 use nikola_lang::{Error, ErrorKind, Result};
 use ports::Job;
 use stages::Context;
@@ -101,7 +103,11 @@ pub struct Lowerer<'f> {
 }
 
 /// Lowers a function whose math is expanded. Its streams are not connected yet.
-pub fn lower<'f>(function: &'f Function, settings: Settings, buffered: &'f Set<ReadKey>) -> Result<Lowerer<'f>> {
+pub fn lower<'f>(
+    function: &'f Function,
+    settings: Settings,
+    buffered: &'f Set<ReadKey>,
+) -> Result<Lowerer<'f>> {
     let mut graph = Graph::new();
     let (job, context) = (Job::new(&mut graph), Context::new(&mut graph));
     let mut lowerer = Lowerer {
@@ -132,7 +138,8 @@ pub fn lower<'f>(function: &'f Function, settings: Settings, buffered: &'f Set<R
 }
 
 pub fn refusal(function: &Function, site: SiteId, what: &str, why: &str) -> Error {
-    Error::new(ErrorKind::Limit, format!("`Fpga` cannot stream {what}: {why}")).at(function.sites.get(site).clone())
+    Error::new(ErrorKind::Limit, format!("`Fpga` cannot stream {what}: {why}"))
+        .at(function.sites.get(site).clone())
 }
 
 /// The node of one lane.
@@ -188,7 +195,11 @@ impl Lowerer<'_> {
     }
 
     /// `make` for each lane of `operands`, or once if they are the same in all.
-    fn each_lane(&mut self, operands: &[Lanes], mut make: impl FnMut(&mut Self, &[NodeId]) -> NodeId) -> Lanes {
+    fn each_lane(
+        &mut self,
+        operands: &[Lanes],
+        mut make: impl FnMut(&mut Self, &[NodeId]) -> NodeId,
+    ) -> Lanes {
         let count = operands.iter().map(Vec::len).max().unwrap_or(1);
         let of_lane = |number| operands.iter().map(|lanes| lane(lanes, number)).collect::<Vec<_>>();
         (0..count).map(|number| make(self, &of_lane(number))).collect()
@@ -199,7 +210,9 @@ impl Lowerer<'_> {
         for &id in ops.iter().filter(|id| !skipped.contains(id)) {
             self.op(id, &skipped)?;
             if self.graph.nodes.len() > MAX_NODES {
-                let why = format!("the design has over {MAX_NODES} operators; use fewer lanes, or a loop");
+                let why = format!(
+                    "the design has over {MAX_NODES} operators; use fewer lanes, or a loop"
+                );
                 return self.refuse(&self.function[id], "this program", &why);
             }
         }
@@ -219,13 +232,22 @@ impl Lowerer<'_> {
         let lanes = match &op.kind {
             OpKind::Data(data) => {
                 let extents = vec![self.graph.constant(data.elements().len() as i128)];
-                self.bind_array(op.result(0), Array { extents, data: Some(data.clone()), ..Array::default() });
+                self.bind_array(
+                    op.result(0),
+                    Array { extents, data: Some(data.clone()), ..Array::default() },
+                );
                 return Ok(());
             }
-            OpKind::Sort { .. } => return self.refuse(op, "`sort`", "its first result needs the whole array"),
+            OpKind::Sort { .. } => {
+                return self.refuse(op, "`sort`", "its first result needs the whole array");
+            }
             _ if makes_array && self.context.stage.is_some() => {
                 let why = "it would need memory for each element; reduce it where it is made, or use `generate` on all axes";
-                return self.refuse(op, "an array that is made inside another's element or in a loop", why);
+                return self.refuse(
+                    op,
+                    "an array that is made inside another's element or in a loop",
+                    why,
+                );
             }
             OpKind::Scalar(scalar) => self.scalar_op(*scalar, op, absorbed)?,
             OpKind::Require(check) => self.require(check, op),

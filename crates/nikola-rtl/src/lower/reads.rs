@@ -41,13 +41,18 @@ impl Window {
             let ((least, most), own) = (reaches[axis], lane(&self.indices[axis], number));
             // Only the low bits of so small a difference matter.
             let bits = Range(0, (most - least).into()).bits();
-            let [wanted, own] = [lane(&at[axis], number), own].map(|index| graph.bits(index, 0, bits));
+            let [wanted, own] =
+                [lane(&at[axis], number), own].map(|index| graph.bits(index, 0, bits));
             let offset = graph.sub(wanted, own);
             (graph.plus(offset, (-least).into()), least..=most)
         };
-        let ((row, rows), (place, places)) = (choice(at.len().checked_sub(2)), choice(Some(at.len() - 1)));
+        let ((row, rows), (place, places)) =
+            (choice(at.len().checked_sub(2)), choice(Some(at.len() - 1)));
         let column = |offset: i64| {
-            let tap = |row: i64| self.taps[(row - self.least[0]) as usize][(number as i64 + offset - self.least[1]) as usize];
+            let tap = |row: i64| {
+                self.taps[(row - self.least[0]) as usize]
+                    [(number as i64 + offset - self.least[1]) as usize]
+            };
             graph.pick(row, &rows.clone().map(tap).collect::<Vec<_>>())
         };
         let columns: Vec<_> = places.map(column).collect();
@@ -57,11 +62,25 @@ impl Window {
 
 impl Lowerer<'_> {
     /// A new reader of `stream`, with beats of `lanes`.
-    pub(super) fn subscribe(&mut self, key: Option<ReadKey>, stream: StreamId, lanes: usize, lead: Latency) -> (Channel, Logic) {
+    pub(super) fn subscribe(
+        &mut self,
+        key: Option<ReadKey>,
+        stream: StreamId,
+        lanes: usize,
+        lead: Latency,
+    ) -> (Channel, Logic) {
         let (width, level) = (self.streams[stream.index()].width, self.settings.lanes.ilog2());
-        let (channel, beat) = (self.graph.channel(), self.graph.netlist.wire("beat", (width << level) + level + 2));
+        let (channel, beat) =
+            (self.graph.channel(), self.graph.netlist.wire("beat", (width << level) + level + 2));
         let (stage, is_inner) = (self.context.stage, self.context.walks.len() > 1);
-        self.streams[stream.index()].readers.push(Reader { channel: channel.clone(), beat: beat.clone(), stage, key, lead, is_inner });
+        self.streams[stream.index()].readers.push(Reader {
+            channel: channel.clone(),
+            beat: beat.clone(),
+            stage,
+            key,
+            lead,
+            is_inner,
+        });
         if lanes == self.settings.lanes {
             return (channel, beat);
         }
@@ -74,24 +93,49 @@ impl Lowerer<'_> {
 
     fn offer(&mut self, key: ReadKey, stream: StreamId, walk: &Walk, lead: Latency) -> Offer {
         let (from, beat) = self.subscribe(Some(key), stream, walk.lanes, lead);
-        let (bits, level) = (self.streams[stream.index()].width * walk.lanes as u32, walk.lanes.ilog2());
-        let (channel, ended, last) = (self.graph.channel(), self.graph.netlist.wire("ended", 1), beat.slice(bits + level + 1, 1));
-        let (started, finished) = (self.this_stage().started.clone(), self.this_stage().finished.clone());
-        let reader = self.graph.unit(&READER).reads("started", &started).reads("finished", &finished).fed_by(&from);
-        reader.reads("in_last", &last).drives("out_valid", &channel.valid).reads("take", &channel.ready).drives("ended", &ended);
+        let (bits, level) =
+            (self.streams[stream.index()].width * walk.lanes as u32, walk.lanes.ilog2());
+        let (channel, ended, last) = (
+            self.graph.channel(),
+            self.graph.netlist.wire("ended", 1),
+            beat.slice(bits + level + 1, 1),
+        );
+        let (started, finished) =
+            (self.this_stage().started.clone(), self.this_stage().finished.clone());
+        let reader = self
+            .graph
+            .unit(&READER)
+            .reads("started", &started)
+            .reads("finished", &finished)
+            .fed_by(&from);
+        reader
+            .reads("in_last", &last)
+            .drives("out_valid", &channel.valid)
+            .reads("take", &channel.ready)
+            .drives("ended", &ended);
         self.rates.read(key, self.streams[stream.index()].domain, walk.domain);
-        Offer { channel, elements: beat.slice(0, bits), count: beat.slice(bits, level + 1), last, ended }
+        Offer {
+            channel,
+            elements: beat.slice(0, bits),
+            count: beat.slice(bits, level + 1),
+            last,
+            ended,
+        }
     }
 
     /// Has each beat of `walk` take from `channel`, and gives the elements on `wires` as its inputs.
     fn join(&mut self, walk: &Walk, stream: StreamId, channel: &Channel, wires: Logic) -> Lanes {
-        let (width, range) = (self.streams[stream.index()].width, self.streams[stream.index()].range);
+        let (width, range) =
+            (self.streams[stream.index()].width, self.streams[stream.index()].range);
         self.graph.in_segment(walk.segment, |graph| {
             let own = graph.join(walk.is_empty);
             graph.connect(Port::Reads(channel.valid.clone()), Port::Drives(own.valid));
             graph.connect(Port::Reads(own.ready), Port::Drives(channel.ready.clone()));
             let elements: Vec<_> = (0..wires.width() / width).map(|_| graph.input(range)).collect();
-            graph.connect(Port::Reads(wires), Port::Gives(elements.iter().map(|&element| (element, width)).collect()));
+            graph.connect(
+                Port::Reads(wires),
+                Port::Gives(elements.iter().map(|&element| (element, width)).collect()),
+            );
             elements
         })
     }
@@ -106,11 +150,20 @@ impl Lowerer<'_> {
     }
 
     /// The same, with each beat's count, whether it is the last, and the wire for when that has gone.
-    pub(super) fn follow(&mut self, id: OpId, stream: StreamId, walk: &Walk) -> (Lanes, NodeId, NodeId, Logic) {
+    pub(super) fn follow(
+        &mut self,
+        id: OpId,
+        stream: StreamId,
+        walk: &Walk,
+    ) -> (Lanes, NodeId, NodeId, Logic) {
         let array = self.array_with(stream).unwrap_or(self.function[id].result(0));
         let offer = self.offer((id, array), stream, walk, Latency::default());
-        let (count, last) = (self.graph.input(Range(0, walk.lanes as i128)), self.graph.input(Range::BIT));
-        self.graph.connect(Port::Reads(Logic::join([offer.count, offer.last])), self.graph.gives(&[count, last]));
+        let (count, last) =
+            (self.graph.input(Range(0, walk.lanes as i128)), self.graph.input(Range::BIT));
+        self.graph.connect(
+            Port::Reads(Logic::join([offer.count, offer.last])),
+            self.graph.gives(&[count, last]),
+        );
         (self.join(walk, stream, &offer.channel, offer.elements), count, last, offer.ended)
     }
 
@@ -120,38 +173,71 @@ impl Lowerer<'_> {
     }
 
     /// The elements of `stream` that lie within `spans` of each beat of `walk`.
-    pub(super) fn window(&mut self, key: ReadKey, stream: StreamId, walk: &Walk, spans: &[Reach]) -> Window {
+    pub(super) fn window(
+        &mut self,
+        key: ReadKey,
+        stream: StreamId,
+        walk: &Walk,
+        spans: &[Reach],
+    ) -> Window {
         let indices = self.context.walks.iter().flat_map(|walk| walk.indices.clone()).collect();
         let (rank, lanes) = (spans.len(), walk.lanes as i64);
-        let ((top, bottom), (left, right)) = (rank.checked_sub(2).map_or((0, 0), |axis| spans[axis]), spans[rank - 1]);
+        let ((top, bottom), (left, right)) =
+            (rank.checked_sub(2).map_or((0, 0), |axis| spans[axis]), spans[rank - 1]);
         if spans.iter().all(|&span| span == (0, 0)) {
-            return Window { taps: vec![self.elements(key, stream, walk)], least: [0, 0], indices, lanes: walk.lanes };
+            return Window {
+                taps: vec![self.elements(key, stream, walk)],
+                least: [0, 0],
+                indices,
+                lanes: walk.lanes,
+            };
         }
         let (behind, ahead) = (left.div_euclid(lanes), (right + lanes - 1) / lanes);
         let (rows, columns) = (bottom - top + 1, ahead - behind + 1);
         let width = self.extents(key.1)[rank - 1];
         let most = (self.settings.max_width as i128).min(self.graph[width].range.1).max(1);
-        let (most_beats, mut last_beat) = (Range(0, (most - 1) / i128::from(lanes)), self.graph.constant(0));
+        let (most_beats, mut last_beat) =
+            (Range(0, (most - 1) / i128::from(lanes)), self.graph.constant(0));
         let mut lead = self.graph.constant(ahead.into());
         if rows > 1 {
-            self.outside_the_stage(|this| this.limit(width, most, Limit::Width, this.function[key.0].site));
-            self.note(format!("keeps {} row(s) of up to {most} elements in line buffers", rows - 1));
+            self.outside_the_stage(|this| {
+                this.limit(width, most, Limit::Width, this.function[key.0].site)
+            });
+            self.note(format!(
+                "keeps {} row(s) of up to {most} elements in line buffers",
+                rows - 1
+            ));
             last_beat = self.last_beat(width, walk.lanes);
             last_beat = self.graph.assume(last_beat, most_beats);
-            let (beats, bottom) = (self.graph.plus(last_beat, 1), self.graph.constant(bottom.into()));
+            let (beats, bottom) =
+                (self.graph.plus(last_beat, 1), self.graph.constant(bottom.into()));
             let below = self.graph.mul(beats, bottom, 64);
             lead = self.graph.add(below, lead);
         }
         self.note(format!("reads through a window of {rows} by {}", right - left + 1));
 
-        let offer = self.offer(key, stream, walk, Latency { clocks: ahead as u32, rows: bottom as u32, per_doubling: 0 });
+        let offer = self.offer(
+            key,
+            stream,
+            walk,
+            Latency { clocks: ahead as u32, rows: bottom as u32, per_doubling: 0 },
+        );
         let (beat, graph) = (offer.elements.width(), &mut self.graph);
-        let (channel, taps) = (graph.channel(), graph.netlist.wire("taps", beat * (rows * columns) as u32));
-        let (lead, last_beat) = (graph.takes([graph.field(lead)]), graph.takes([(last_beat, most_beats.bits())]));
+        let (channel, taps) =
+            (graph.channel(), graph.netlist.wire("taps", beat * (rows * columns) as u32));
+        let (lead, last_beat) =
+            (graph.takes([graph.field(lead)]), graph.takes([(last_beat, most_beats.bits())]));
         let unit = graph.unit(&WINDOW).set("WIDTH", beat).set("ROWS", rows).set("COLUMNS", columns);
-        unit.width_of("LEVEL", "last_beat").width_of("LEAD_BITS", "lead").port("lead", lead).port("last_beat", last_beat);
-        unit.reads("in_valid", &offer.channel.valid).drives("in_take", &offer.channel.ready).reads("in_data", &offer.elements);
-        unit.drives("out_valid", &channel.valid).reads("take", &channel.ready).drives("taps", &taps);
+        unit.width_of("LEVEL", "last_beat")
+            .width_of("LEAD_BITS", "lead")
+            .port("lead", lead)
+            .port("last_beat", last_beat);
+        unit.reads("in_valid", &offer.channel.valid)
+            .drives("in_take", &offer.channel.ready)
+            .reads("in_data", &offer.elements);
+        unit.drives("out_valid", &channel.valid)
+            .reads("take", &channel.ready)
+            .drives("taps", &taps);
         let taps = self.join(walk, stream, &channel, taps);
         let row = |row: &[NodeId]| row.chunks(walk.lanes).rev().flatten().copied().collect();
         let taps = taps.chunks(walk.lanes * columns as usize).rev().map(row).collect();
@@ -168,7 +254,10 @@ impl Lowerer<'_> {
 
     /// The elements of `array` at the indices of `walk`, in a stage that the IR has no loads for.
     pub(super) fn read_whole(&mut self, id: OpId, array: ValueId, walk: &Walk) -> Result<Lanes> {
-        match self.arrays[self.array(array).index()].stream.filter(|_| !self.buffered.contains(&(id, array))) {
+        match self.arrays[self.array(array).index()]
+            .stream
+            .filter(|_| !self.buffered.contains(&(id, array)))
+        {
             Some(stream) => Ok(self.elements((id, array), stream, walk)),
             None => self.look_up(id, array, &walk.indices),
         }
@@ -180,13 +269,17 @@ impl Lowerer<'_> {
         for (axis, (index, extent)) in at.iter().zip(self.extents(op.operands[0])).enumerate() {
             if !self.is_in_range(op, axis, extent) {
                 let operands = [index.clone(), vec![extent]];
-                let ok = self.each_lane(&operands, |this, both| super::scalars::apply(&mut this.graph, ScalarOp::Within, ScalarType::I64, both));
+                let ok = self.each_lane(&operands, |this, both| {
+                    super::scalars::apply(&mut this.graph, ScalarOp::Within, ScalarType::I64, both)
+                });
                 self.check(&ok, &Check::index(axis, at.len()), op.site, &operands);
             }
         }
         match self.context.accesses.get(&id).cloned() {
             Some(Access::Element(elements)) => Ok(elements),
-            Some(Access::Near(window, reaches)) => Ok((0..window.lanes).map(|number| window.pick(&mut self.graph, &at, &reaches, number)).collect()),
+            Some(Access::Near(window, reaches)) => Ok((0..window.lanes)
+                .map(|number| window.pick(&mut self.graph, &at, &reaches, number))
+                .collect()),
             None => self.look_up(id, op.operands[0], &at),
         }
     }

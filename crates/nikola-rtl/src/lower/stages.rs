@@ -54,7 +54,12 @@ impl Context {
 impl Lowerer<'_> {
     /// Lowers a stage for the operation `id`. One that serves another stage runs whatever branch
     /// that is in.
-    pub(super) fn stage<R>(&mut self, id: OpId, what: &str, lower: impl FnOnce(&mut Self) -> R) -> R {
+    pub(super) fn stage<R>(
+        &mut self,
+        id: OpId,
+        what: &str,
+        lower: impl FnOnce(&mut Self) -> R,
+    ) -> R {
         let (number, site) = (self.stages.len(), self.function.sites.get(self.function[id].site));
         self.stages.push(Stage {
             heading: format!("stage {} at {site}: {what}", number + 1),
@@ -75,7 +80,10 @@ impl Lowerer<'_> {
         if self.context.stage.is_none() {
             context.active = self.context.active.clone();
         }
-        let (context, awaited) = (std::mem::replace(&mut self.context, context), std::mem::take(&mut self.graph.awaited));
+        let (context, awaited) = (
+            std::mem::replace(&mut self.context, context),
+            std::mem::take(&mut self.graph.awaited),
+        );
         let segment = std::mem::replace(&mut self.graph.current, STEADY);
         let lowered = lower(self);
         self.stages[number].awaits = std::mem::replace(&mut self.graph.awaited, awaited);
@@ -102,7 +110,8 @@ impl Lowerer<'_> {
         let segment = self.graph.current;
         self.this_stage().segments.push(segment);
         self.this_stage().unit_clocks += unit_clocks;
-        self.graph.segment().heading = format!("{}; {}", self.this_stage().heading.clone(), self.graph.segment().heading);
+        self.graph.segment().heading =
+            format!("{}; {}", self.this_stage().heading.clone(), self.graph.segment().heading);
     }
 
     /// Goes on in a new segment, which gets the beats for which `only` holds.
@@ -122,10 +131,15 @@ impl Lowerer<'_> {
     /// Ends this part of the stage with the beat for which `last` holds, and makes its values steady.
     pub(super) fn latch(&mut self, values: &[NodeId], last: Option<NodeId>) -> Vec<NodeId> {
         let ((event, done), graph) = (self.end_event(), &mut self.graph);
-        let kept: Vec<_> = values.iter().map(|&value| graph.steady_input(graph[value].range, Some(event))).collect();
-        let (put, mut taken, mut given) = (graph.leaves(last), graph.takes_like(values, &kept), graph.gives(&kept));
+        let kept: Vec<_> = values
+            .iter()
+            .map(|&value| graph.steady_input(graph[value].range, Some(event)))
+            .collect();
+        let (put, mut taken, mut given) =
+            (graph.leaves(last), graph.takes_like(values, &kept), graph.gives(&kept));
         if values.is_empty() {
-            (taken, given) = (Port::Reads(Logic::FALSE), Port::Drives(graph.netlist.wire("spare", 1)));
+            (taken, given) =
+                (Port::Reads(Logic::FALSE), Port::Drives(graph.netlist.wire("spare", 1)));
         }
         let latch = graph.unit(&LATCH).width_of("WIDTH", "in_data").reads("put", &put);
         latch.port("in_data", taken).drives("done", &done).port("out_data", given);

@@ -6,9 +6,16 @@ nikola_lang::table_id!(WireId);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Logic {
-    Bits { wire: WireId, low: u32, width: u32 },
+    Bits {
+        wire: WireId,
+        low: u32,
+        width: u32,
+    },
     /// Zeros fill what is past its 128 bits.
-    Number { value: u128, width: u32 },
+    Number {
+        value: u128,
+        width: u32,
+    },
     /// The lowest first.
     Join(Vec<Logic>),
     /// Copies of one bit.
@@ -19,7 +26,11 @@ pub enum Logic {
     Compare(&'static str, Box<[Logic; 2]>),
     Choose(Box<[Logic; 3]>),
     Signed(Box<Logic>),
-    Word { memory: WireId, address: Box<Logic>, width: u32 },
+    Word {
+        memory: WireId,
+        address: Box<Logic>,
+        width: u32,
+    },
 }
 
 impl Logic {
@@ -50,7 +61,9 @@ impl Logic {
 
     pub fn width(&self) -> u32 {
         match self {
-            Self::Bits { width, .. } | Self::Number { width, .. } | Self::Word { width, .. } => *width,
+            Self::Bits { width, .. } | Self::Number { width, .. } | Self::Word { width, .. } => {
+                *width
+            }
             Self::Repeat(width, _) => *width,
             Self::Join(parts) => parts.iter().map(Self::width).sum(),
             Self::Not(inner) | Self::Signed(inner) => inner.width(),
@@ -65,7 +78,9 @@ impl Logic {
         match self {
             _ if from == 0 && width == self.width() => self.clone(),
             &Self::Bits { wire, low, .. } => Self::Bits { wire, low: low + from, width },
-            Self::Number { value, .. } => Self::number(value.checked_shr(from).unwrap_or(0) as i128, width),
+            Self::Number { value, .. } => {
+                Self::number(value.checked_shr(from).unwrap_or(0) as i128, width)
+            }
             Self::Repeat(_, bit) => Self::Repeat(width, bit.clone()),
             Self::Join(parts) => {
                 let mut end = 0;
@@ -85,7 +100,9 @@ impl Logic {
         let own = self.width();
         match width.saturating_sub(own) {
             0 => self.slice(0, width),
-            more if is_signed => Self::join([self.clone(), Self::Repeat(more, self.slice(own - 1, 1).into())]),
+            more if is_signed => {
+                Self::join([self.clone(), Self::Repeat(more, self.slice(own - 1, 1).into())])
+            }
             more => Self::join([self.clone(), Self::number(0, more)]),
         }
     }
@@ -99,7 +116,9 @@ impl Logic {
                 visit(*memory, 0, 0);
                 std::slice::from_ref(&**address)
             }
-            Self::Repeat(_, inner) | Self::Not(inner) | Self::Signed(inner) => std::slice::from_ref(&**inner),
+            Self::Repeat(_, inner) | Self::Not(inner) | Self::Signed(inner) => {
+                std::slice::from_ref(&**inner)
+            }
             Self::Join(parts) => parts,
             Self::Infix(_, pair) | Self::Compare(_, pair) => &pair[..],
             Self::Choose(parts) => &parts[..],

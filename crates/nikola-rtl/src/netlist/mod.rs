@@ -33,7 +33,11 @@ enum Item {
     Comment(String),
     Assign(Logic, Logic),
     /// `target` takes `value` at the clock's edge, if `enable`.
-    Clocked { target: Logic, enable: Logic, value: Logic },
+    Clocked {
+        target: Logic,
+        enable: Logic,
+        value: Logic,
+    },
     Contents(WireId, Vec<Logic>),
     Instance(Instance),
 }
@@ -118,7 +122,9 @@ impl Netlist {
     }
 
     pub fn instances(&self) -> impl Iterator<Item = &Instance> {
-        self.items.iter().filter_map(|item| if let Item::Instance(instance) = item { Some(instance) } else { None })
+        self.items.iter().filter_map(|item| {
+            if let Item::Instance(instance) = item { Some(instance) } else { None }
+        })
     }
 
     /// The bits of its own registers, and of its own memories.

@@ -9,7 +9,9 @@ struct Shown<'n>(&'n Netlist, &'n Logic);
 impl Shown<'_> {
     fn operand(&self, f: &mut Formatter, logic: &Logic) -> fmt::Result {
         match logic {
-            Logic::Infix(..) | Logic::Compare(..) | Logic::Choose(_) => write!(f, "({})", Shown(self.0, logic)),
+            Logic::Infix(..) | Logic::Compare(..) | Logic::Choose(_) => {
+                write!(f, "({})", Shown(self.0, logic))
+            }
             _ => Shown(self.0, logic).fmt(f),
         }
     }
@@ -28,7 +30,15 @@ impl Display for Shown<'_> {
             Logic::Number { value, width } => write!(f, "{width}'h{value:x}"),
             Logic::Join(parts) => {
                 // Verilator refuses a line of very many tokens.
-                let gap = |k: usize| if k == 0 { "{" } else if k.is_multiple_of(8) { ",\n      " } else { ", " };
+                let gap = |k: usize| {
+                    if k == 0 {
+                        "{"
+                    } else if k.is_multiple_of(8) {
+                        ",\n      "
+                    } else {
+                        ", "
+                    }
+                };
                 let mut parts = parts.iter().rev().enumerate();
                 parts.try_for_each(|(k, part)| write!(f, "{}{}", gap(k), Shown(netlist, part)))?;
                 f.write_str("}")
@@ -45,7 +55,9 @@ impl Display for Shown<'_> {
             }
             Logic::Choose(parts) => {
                 let mut parts = parts.iter().zip([" ? ", " : ", ""]);
-                parts.try_for_each(|(part, after)| self.operand(f, part).and_then(|()| f.write_str(after)))
+                parts.try_for_each(|(part, after)| {
+                    self.operand(f, part).and_then(|()| f.write_str(after))
+                })
             }
             Logic::Signed(inner) => write!(f, "$signed({})", Shown(netlist, inner)),
             Logic::Word { memory, address, .. } => {
@@ -77,7 +89,9 @@ impl Item {
         match self {
             Self::Comment(_) | Self::Contents(..) => Default::default(),
             Self::Assign(wire, value) => (vec![wire], vec![value]),
-            Self::Clocked { target: target @ Logic::Word { .. }, enable, value } => (vec![], vec![target, enable, value]),
+            Self::Clocked { target: target @ Logic::Word { .. }, enable, value } => {
+                (vec![], vec![target, enable, value])
+            }
             Self::Clocked { target, enable, value } => (vec![target], vec![enable, value]),
             Self::Instance(Instance { inputs, outputs, .. }) => {
                 [outputs, inputs].map(|ports| ports.iter().map(|(_, logic)| logic).collect()).into()
@@ -89,9 +103,12 @@ impl Item {
 impl Netlist {
     /// The bits that nothing reads. Naming them tells a linter that this is meant.
     fn unread(&self) -> Vec<Logic> {
-        let mut is_read: Vec<_> = self.wires.iter().map(|wire| vec![false; wire.width as usize]).collect();
+        let mut is_read: Vec<_> =
+            self.wires.iter().map(|wire| vec![false; wire.width as usize]).collect();
         for logic in self.items.iter().flat_map(|item| item.sides().1) {
-            logic.visit(&mut |wire, low, width| is_read[wire.index()][low as usize..][..width as usize].fill(true));
+            logic.visit(&mut |wire, low, width| {
+                is_read[wire.index()][low as usize..][..width as usize].fill(true)
+            });
         }
         let mut unread = Vec::new();
         for (number, (wire, is_read)) in self.wires.iter().zip(is_read).enumerate() {
@@ -113,21 +130,39 @@ impl Netlist {
             Item::Comment(text) => writeln!(f, "\n  // {}", comment_text(text)),
             Item::Assign(wire, value) => writeln!(f, "  assign {} = {};", show(wire), show(value)),
             Item::Clocked { target, enable, value } => {
-                let guard = if *enable == Logic::TRUE { String::new() } else { format!("if ({}) ", show(enable)) };
+                let guard = if *enable == Logic::TRUE {
+                    String::new()
+                } else {
+                    format!("if ({}) ", show(enable))
+                };
                 writeln!(f, "  always @(posedge aclk) {guard}{} <= {};", show(target), show(value))
             }
             Item::Contents(memory, words) => {
                 let name = &self.wires[memory.index()].name;
                 writeln!(f, "  initial begin")?;
-                words.iter().enumerate().try_for_each(|(k, word)| writeln!(f, "    {name}[{k}] = {};", show(word)))?;
+                words
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(k, word)| writeln!(f, "    {name}[{k}] = {};", show(word)))?;
                 writeln!(f, "  end")
             }
             Item::Instance(Instance { module, parameters, inputs, outputs }) => {
-                let parameters: Vec<_> = parameters.iter().map(|(name, value)| format!(".{name}({value})")).collect();
-                let parameters = if parameters.is_empty() { String::new() } else { format!(" #({})", parameters.join(", ")) };
+                let parameters: Vec<_> =
+                    parameters.iter().map(|(name, value)| format!(".{name}({value})")).collect();
+                let parameters = if parameters.is_empty() {
+                    String::new()
+                } else {
+                    format!(" #({})", parameters.join(", "))
+                };
                 let ports = |ports: &[(_, Logic)]| {
-                    let ports = ports.iter().map(|(name, logic)| format!(".{name}({})", Shown(self, logic)));
-                    ports.collect::<Vec<_>>().chunks(4).map(|line| line.join(", ")).collect::<Vec<_>>()
+                    let ports = ports
+                        .iter()
+                        .map(|(name, logic)| format!(".{name}({})", Shown(self, logic)));
+                    ports
+                        .collect::<Vec<_>>()
+                        .chunks(4)
+                        .map(|line| line.join(", "))
+                        .collect::<Vec<_>>()
                 };
                 let lines = [ports(inputs), ports(outputs)].concat().join(",\n    ");
                 let role = module.name.trim_start_matches("nk_");
@@ -140,25 +175,36 @@ impl Netlist {
 /// The module, from just after its name.
 impl Display for Netlist {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let mut is_declared: Vec<_> = self.wires.iter().map(|wire| matches!(wire.kind, Kind::Input | Kind::Output)).collect();
+        let mut is_declared: Vec<_> =
+            self.wires.iter().map(|wire| matches!(wire.kind, Kind::Input | Kind::Output)).collect();
         let ports = self.wires.iter().zip(&is_declared).filter(|&(_, &is_port)| is_port);
-        writeln!(f, " (\n  {}\n);", ports.map(|(port, _)| port.to_string()).collect::<Vec<_>>().join(",\n  "))?;
+        writeln!(
+            f,
+            " (\n  {}\n);",
+            ports.map(|(port, _)| port.to_string()).collect::<Vec<_>>().join(",\n  ")
+        )?;
         for (number, item) in self.items.iter().enumerate() {
             let (mut fresh, (driven, read)) = (Vec::new(), item.sides());
             let mut note = |wire: WireId, _, _| {
-                fresh.extend((!std::mem::replace(&mut is_declared[wire.index()], true)).then_some(wire))
+                fresh.extend(
+                    (!std::mem::replace(&mut is_declared[wire.index()], true)).then_some(wire),
+                )
             };
             read.iter().chain(&driven).for_each(|logic| logic.visit(&mut note));
             if let &Item::Contents(memory, _) = item {
                 note(memory, 0, 0);
             }
             let own = match item {
-                Item::Assign(Logic::Bits { wire, .. }, value) => fresh.pop_if(|last| last == wire).zip(Some(value)),
+                Item::Assign(Logic::Bits { wire, .. }, value) => {
+                    fresh.pop_if(|last| last == wire).zip(Some(value))
+                }
                 _ => None,
             };
             fresh.iter().try_for_each(|wire| writeln!(f, "  {};", self.wires[wire.index()]))?;
             match own {
-                Some((wire, value)) => writeln!(f, "  {} = {};", self.wires[wire.index()], Shown(self, value))?,
+                Some((wire, value)) => {
+                    writeln!(f, "  {} = {};", self.wires[wire.index()], Shown(self, value))?
+                }
                 None => self.print_item(f, number, item)?,
             }
         }

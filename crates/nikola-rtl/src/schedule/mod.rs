@@ -44,7 +44,9 @@ fn roots(graph: &Graph) -> [Vec<NodeId>; 2] {
     for (_, port) in graph.units.iter().flat_map(|unit| &unit.ports) {
         match port {
             Port::Takes(fields) => leaving.extend(fields.iter().map(|field| field.0)),
-            Port::Sees(fields) | Port::Gives(fields) => entering.extend(fields.iter().map(|field| field.0)),
+            Port::Sees(fields) | Port::Gives(fields) => {
+                entering.extend(fields.iter().map(|field| field.0))
+            }
             _ => {}
         }
     }
@@ -57,12 +59,17 @@ fn roots(graph: &Graph) -> [Vec<NodeId>; 2] {
 
 impl Schedule {
     pub fn of(graph: &Graph) -> Self {
-        let (mut is_live, mut lengths) = (vec![false; graph.nodes.len()], vec![0; graph.segments.len()]);
+        let (mut is_live, mut lengths) =
+            (vec![false; graph.nodes.len()], vec![0; graph.segments.len()]);
         roots(graph).iter().flatten().for_each(|root| is_live[root.index()] = true);
         for (number, node) in graph.nodes.iter().enumerate().rev() {
             if is_live[number] {
                 node.args.iter().for_each(|arg| is_live[arg.index()] = true);
-                let end = if node.segment == STEADY { nodes::settled_at(node) } else { node.clock_for_units() };
+                let end = if node.segment == STEADY {
+                    nodes::settled_at(node)
+                } else {
+                    node.clock_for_units()
+                };
                 lengths[node.segment.index()] = end.max(lengths[node.segment.index()]);
             }
         }
@@ -76,18 +83,27 @@ impl Schedule {
 
 pub fn write(mut graph: Graph, controls: &Controls) -> (Netlist, Graph, Schedule) {
     let (netlist, schedule) = (std::mem::take(&mut graph.netlist), Schedule::of(&graph));
-    let (mut members, mut carried) = (vec![Vec::new(); graph.segments.len()], vec![Vec::new(); graph.segments.len()]);
+    let (mut members, mut carried) =
+        (vec![Vec::new(); graph.segments.len()], vec![Vec::new(); graph.segments.len()]);
     let mut units: Vec<Vec<&Unit>> = vec![Vec::new(); graph.segments.len()];
     graph.units.iter().for_each(|unit| units[unit.home.index()].push(unit));
     for node in schedule.live(&graph) {
         members[graph[node].segment.index()].push(node);
         carried[graph[node].segment.index()].extend(is_carried(&graph, node).then_some(node));
     }
-    let mut writer = Writer { graph: &graph, schedule: &schedule, netlist, controls, values: Map::default(), carried };
+    let mut writer = Writer {
+        graph: &graph,
+        schedule: &schedule,
+        netlist,
+        controls,
+        values: Map::default(),
+        carried,
+    };
     let needs = writer.needs();
     for (number, segment) in graph.segments.iter().enumerate() {
         writer.netlist.comment(&segment.heading);
-        let enable = if number == STEADY.index() { Logic::TRUE } else { writer.netlist.wire("advance", 1) };
+        let enable =
+            if number == STEADY.index() { Logic::TRUE } else { writer.netlist.wire("advance", 1) };
         members[number].iter().for_each(|&node| writer.node(node, &enable, &needs[node.index()]));
         if number != STEADY.index() {
             writer.handshakes(SegmentId::new(number), &enable);
@@ -103,11 +119,17 @@ impl Writer<'_> {
         let (graph, mut needs) = (self.graph, vec![BTreeSet::new(); self.graph.nodes.len()]);
         let [leaving, entering] = roots(graph);
         leaving.iter().for_each(|&node| _ = needs[node.index()].insert(self.clock_at_exit(node)));
-        entering.iter().for_each(|&node| _ = needs[node.index()].insert(self.clock_for(node, STEADY, 0)));
+        entering
+            .iter()
+            .for_each(|&node| _ = needs[node.index()].insert(self.clock_for(node, STEADY, 0)));
         for id in self.schedule.live(graph) {
             let node = &graph[id];
             for &arg in &node.args {
-                let clock = if is_carried(graph, id) { self.clock_at_exit(arg) } else { self.clock_for(arg, node.segment, node.start) };
+                let clock = if is_carried(graph, id) {
+                    self.clock_at_exit(arg)
+                } else {
+                    self.clock_for(arg, node.segment, node.start)
+                };
                 needs[arg.index()].insert(clock);
             }
             // A unit may be listed before the segment that it feeds.
@@ -129,7 +151,11 @@ impl Writer<'_> {
 
     fn clock_at_exit(&self, node: NodeId) -> u32 {
         let segment = self.graph[node].segment;
-        if segment == STEADY { nodes::settled_at(&self.graph[node]) } else { self.schedule.lengths[segment.index()] }
+        if segment == STEADY {
+            nodes::settled_at(&self.graph[node])
+        } else {
+            self.schedule.lengths[segment.index()]
+        }
     }
 
     fn at_exit(&self, node: NodeId) -> Logic {
@@ -142,14 +168,18 @@ impl Writer<'_> {
 
     fn handshakes(&mut self, id: SegmentId, advance: &Logic) {
         let (segment, running) = (&self.graph.segments[id.index()], !self.controls.clear.clone());
-        let skips = |unless: Option<NodeId>| unless.map_or(Logic::FALSE, |unless| self.at_entry(unless));
+        let skips =
+            |unless: Option<NodeId>| unless.map_or(Logic::FALSE, |unless| self.at_entry(unless));
         let skips: Vec<_> = segment.joins.iter().map(|join| skips(join.unless)).collect();
-        let joined = Logic::all(segment.joins.iter().zip(&skips).map(|(join, skip)| join.valid.clone() | skip.clone()));
+        let joined = Logic::all(
+            segment.joins.iter().zip(&skips).map(|(join, skip)| join.valid.clone() | skip.clone()),
+        );
         let enters = self.netlist.name("enters", segment.entry.valid.clone() & joined.clone());
         self.netlist.assign(&segment.entry.ready, advance.clone() & joined);
         for (join, skip) in segment.joins.iter().zip(skips) {
             let takes = enters.clone() & advance.clone();
-            self.netlist.assign(&join.take, if skip == Logic::FALSE { takes } else { takes & !skip });
+            self.netlist
+                .assign(&join.take, if skip == Logic::FALSE { takes } else { takes & !skip });
         }
 
         let length = self.schedule.lengths[id.index()];
@@ -161,7 +191,8 @@ impl Writer<'_> {
             self.netlist.clock(&busy, &(advance.clone() | self.controls.clear.clone()), next);
         }
         // A pipeline that waited only for a beat at its end would have a long way to its `enable`.
-        self.netlist.assign(advance, Logic::all(segment.exits.iter().map(|exit| exit.0.ready.clone())));
+        self.netlist
+            .assign(advance, Logic::all(segment.exits.iter().map(|exit| exit.0.ready.clone())));
         for (channel, only) in &segment.exits {
             let only = only.map_or(Logic::TRUE, |only| self.at_exit(only));
             self.netlist.assign(&channel.valid, valids.slice(length, 1) & advance.clone() & only);
@@ -170,7 +201,9 @@ impl Writer<'_> {
     }
 
     fn fields(&self, fields: &[Field], value: impl Fn(&Self, NodeId) -> Logic) -> Logic {
-        Logic::join(fields.iter().map(|&(node, width)| value(self, node).resize(width, self.graph[node].range.is_signed())))
+        Logic::join(fields.iter().map(|&(node, width)| {
+            value(self, node).resize(width, self.graph[node].range.is_signed())
+        }))
     }
 
     /// A port's wires, and whether the unit drives them.
@@ -190,25 +223,42 @@ impl Writer<'_> {
                 }
                 (Logic::join(parts), true)
             }
-            Port::Collects(segment) if self.carried[segment.index()].is_empty() => (Logic::FALSE, false),
-            Port::Delivers(segment) if self.carried[segment.index()].is_empty() => (self.netlist.wire("spare", 1), true),
-            Port::Collects(segment) => {
-                (Logic::join(self.carried[segment.index()].iter().map(|&node| self.at_exit(graph[node].args[0]))), false)
+            Port::Collects(segment) if self.carried[segment.index()].is_empty() => {
+                (Logic::FALSE, false)
             }
-            Port::Delivers(segment) => (Logic::join(self.carried[segment.index()].iter().map(|&node| self.at_entry(node))), true),
+            Port::Delivers(segment) if self.carried[segment.index()].is_empty() => {
+                (self.netlist.wire("spare", 1), true)
+            }
+            Port::Collects(segment) => (
+                Logic::join(
+                    self.carried[segment.index()]
+                        .iter()
+                        .map(|&node| self.at_exit(graph[node].args[0])),
+                ),
+                false,
+            ),
+            Port::Delivers(segment) => (
+                Logic::join(self.carried[segment.index()].iter().map(|&node| self.at_entry(node))),
+                true,
+            ),
         }
     }
 
     fn unit(&mut self, unit: &Unit) {
-        let ports: Vec<_> = unit.ports.iter().map(|(name, port)| (*name, self.port(port))).collect();
+        let ports: Vec<_> =
+            unit.ports.iter().map(|(name, port)| (*name, self.port(port))).collect();
         let Some(module) = unit.module else {
             return self.netlist.assign(&ports[1].1.0, ports[0].1.0.clone());
         };
-        let width = |wanted| ports.iter().find(|port| port.0 == wanted).expect("it has that port").1.0.width();
+        let width = |wanted| {
+            ports.iter().find(|port| port.0 == wanted).expect("it has that port").1.0.width()
+        };
         let widths = unit.widths.iter().map(|&(name, port)| (name, width(port)));
         let parameters = unit.parameters.iter().copied().chain(widths).collect();
         let mut inputs = vec![("clk", self.controls.clock.clone())];
-        inputs.extend(module.text.contains("input clear,").then(|| ("clear", self.controls.clear.clone())));
+        inputs.extend(
+            module.text.contains("input clear,").then(|| ("clear", self.controls.clear.clone())),
+        );
         let mut outputs = Vec::new();
         for (name, (wires, is_output)) in ports {
             if is_output { &mut outputs } else { &mut inputs }.push((name, wires));

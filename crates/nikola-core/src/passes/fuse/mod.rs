@@ -1,8 +1,9 @@
 //! Fusion by inlining: a load from a stored array becomes the body that would have stored it.
-//! `plan` and `pairs` decide where; this file does it.
+//! `plan`, `pairs` and `streams` decide where; this file does it.
 
 mod pairs;
 mod plan;
+mod streams;
 
 use crate::analysis::{index_is_proven, unchecked};
 use crate::ir::{
@@ -16,6 +17,10 @@ pub fn fuse(function: &Function) -> Option<Function> {
 
 pub fn fuse_stencil_pairs(function: &Function) -> Option<Function> {
     inline(function, &pairs::first_stages(function))
+}
+
+pub fn fuse_stages(function: &Function) -> Option<Function> {
+    inline(function, &streams::stages_to_inline(function))
 }
 
 fn inline(function: &Function, inlined: &[bool]) -> Option<Function> {

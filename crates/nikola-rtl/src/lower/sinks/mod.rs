@@ -19,8 +19,12 @@ impl Lowerer<'_> {
         let op = &self.function[id];
         for layout in op.sinks() {
             match layout.sink {
-                Sink::Scatter { .. } => return self.refuse(op, "`scatter` or `set`", "its writes are not in order"),
-                Sink::Runs => return self.refuse(op, "`expand`", "each element makes an array of its own"),
+                Sink::Scatter { .. } => {
+                    return self.refuse(op, "`scatter` or `set`", "its writes are not in order");
+                }
+                Sink::Runs => {
+                    return self.refuse(op, "`expand`", "each element makes an array of its own");
+                }
                 Sink::Rows { .. } => {
                     let why = "each row must be kept while it is made; only a `map` or a stencil along the row, or a reduction of it, streams";
                     return self.refuse(op, "this `rows().map`", why);
@@ -49,17 +53,24 @@ impl Lowerer<'_> {
     /// Whether each element of the sweep has a walk of its own, so that it can have only one lane.
     fn has_inner_walk(&self, op: &Op) -> bool {
         let function = self.function;
-        let outer = self.context.walks.iter().flat_map(|walk| &walk.params).chain(&function[op.regions[0]].params);
+        let outer = self
+            .context
+            .walks
+            .iter()
+            .flat_map(|walk| &walk.params)
+            .chain(&function[op.regions[0]].params);
         let (outer, mut has_one) = (outer.copied().collect::<Vec<_>>(), false);
         function.walk(op.regions[0], &mut |_, inner| {
             let along = || [&outer[..], &function[inner.regions[0]].params[..1]].concat();
-            has_one |= inner.is_sweep() || inner.kind == OpKind::For && has_load_along(function, inner, &along());
+            has_one |= inner.is_sweep()
+                || inner.kind == OpKind::For && has_load_along(function, inner, &along());
         });
         has_one
     }
 
     fn walk_sweep(&mut self, id: OpId, extents: &[crate::graph::NodeId]) -> Result<()> {
-        let (op, active, is_outermost) = (&self.function[id], self.context.active.clone(), self.context.walks.is_empty());
+        let (op, active, is_outermost) =
+            (&self.function[id], self.context.active.clone(), self.context.walks.is_empty());
         let lanes = if self.has_inner_walk(op) { 1 } else { self.settings.lanes };
         let walk = self.walk_indices(id, extents, lanes)?;
         let (values, end) = (self.region(op.regions[0])?, self.graph.current);
@@ -72,8 +83,12 @@ impl Lowerer<'_> {
             match layout.sink {
                 Sink::Reduce { .. } => self.reduce(id, &layout, &walk, fields, is_outermost)?,
                 Sink::Scan { inclusive, .. } => self.scan(op, &layout, &walk, fields, inclusive)?,
-                Sink::Compact { .. } => self.compact(op, &layout, &walk, &values[layout.key.start], fields)?,
-                Sink::Bins { .. } => self.bins(id, &layout, &walk, &values[layout.key.start], fields)?,
+                Sink::Compact { .. } => {
+                    self.compact(op, &layout, &walk, &values[layout.key.start], fields)?
+                }
+                Sink::Bins { .. } => {
+                    self.bins(id, &layout, &walk, &values[layout.key.start], fields)?
+                }
                 _ => {
                     let array = self.store(&walk, &fields[0]);
                     self.bind_array(op.result(layout.results.start), array);
@@ -86,16 +101,29 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    fn compact(&mut self, op: &Op, layout: &SinkLayout, walk: &Walk, keeps: &Lanes, fields: &[Lanes]) -> Result<()> {
+    fn compact(
+        &mut self,
+        op: &Op,
+        layout: &SinkLayout,
+        walk: &Walk,
+        keeps: &Lanes,
+        fields: &[Lanes],
+    ) -> Result<()> {
         let keeps = self.only_where(keeps, |this| this.context.active.clone());
-        for (result, array) in layout.results.clone().zip(self.pack_together(walk, &keeps, fields)?) {
+        for (result, array) in layout.results.clone().zip(self.pack_together(walk, &keeps, fields)?)
+        {
             self.bind_array(op.result(result), array);
         }
         Ok(())
     }
 
     /// Arrays of rank 1, of the elements that `keeps` holds for.
-    fn pack_together(&mut self, walk: &Walk, keeps: &Lanes, fields: &[Lanes]) -> Result<Vec<Array>> {
+    fn pack_together(
+        &mut self,
+        walk: &Walk,
+        keeps: &Lanes,
+        fields: &[Lanes],
+    ) -> Result<Vec<Array>> {
         let (fields, count) = close_up(&mut self.graph, keeps, fields);
         let (zero, most) = (self.graph.constant(0), self.element_count(&walk.extents));
         let range = Range(0, self.graph[most].range.1.clamp(1, super::walk::MAX_EXTENT));
@@ -103,11 +131,18 @@ impl Lowerer<'_> {
             let after = this.graph.add(before[0], count);
             Ok(vec![this.graph.assume(after, range)])
         })?;
-        let (extents, domain) = (self.latch(&total, Some(walk.last)), self.rates.domain(self.context.stage));
+        let (extents, domain) =
+            (self.latch(&total, Some(walk.last)), self.rates.domain(self.context.stage));
         self.rates.relate(walk.domain, domain, Relation::Own(domain));
         let array = |elements: &Lanes| {
-            let stream = self.emit(&Kept { elements, count, flush: zero, last: walk.last }, domain, false);
-            Array { extents: extents.clone(), stream: Some(stream), is_open_ended: true, ..Array::default() }
+            let stream =
+                self.emit(&Kept { elements, count, flush: zero, last: walk.last }, domain, false);
+            Array {
+                extents: extents.clone(),
+                stream: Some(stream),
+                is_open_ended: true,
+                ..Array::default()
+            }
         };
         Ok(fields.iter().map(array).collect())
     }
