@@ -30,6 +30,9 @@ missing_packages() {
     have g++ || echo g++
     have git || echo git
     find_python >/dev/null || echo python3 python3-venv
+    have verilator || echo verilator
+    have iverilog || echo iverilog
+    have yosys || echo yosys
     have clang || echo clang
     links clang -fsanitize=address,undefined || sanitizer_package
     if ! have gcc-11 && may_be_offered gcc-11; then echo gcc-11; fi

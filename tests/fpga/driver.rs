@@ -95,6 +95,9 @@ fn tlast_must_agree_with_the_shape() {
 #[ignore = "needs Verilator"]
 fn junk_shows_a_core_that_looks_where_it_must_not() {
     let (steady, stalling) = (divider(&bench(None), None), divider(&bench(Some(7)), None));
+    // Without stalls, bytes that are not kept stay as they were.
+    steady.call(&[0, 0], 1, 0).unwrap();
+    stalling.call(&[0, 0], 1, 0).unwrap();
     for flaw in [Flaw::UnlatchedScalar, Flaw::ReadsUnkeptBytes] {
         assert!(
             is_right(&steady, 1, flaw).unwrap() && !is_right(&stalling, 1, flaw).unwrap(),

@@ -7,4 +7,9 @@ mod common;
 
 mod devices;
 mod driver;
+mod files;
+mod outside;
 mod planted;
+mod precompiled;
+mod setup;
+mod tools;

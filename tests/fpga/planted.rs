@@ -36,6 +36,11 @@ pub enum Flaw {
 pub type Edit = (&'static str, &'static str);
 
 pub const HANDSHAKE_IN_RESET: Edit = ("live = aresetn", "live = 1");
+/// The buffer starts empty, but a reset leaves a beat in it.
+pub const STALE_AFTER_RESET: Edit = (
+    "{is_busy, is_full, flaw} <= 0;\n  end",
+    "{is_busy, flaw} <= 0;\n  end\n  initial is_full = 0;",
+);
 
 pub type Divider = Compiled<Fpga, fn(Array<u16, 1>, u16, u8) -> (Array<u16, 1>, bool)>;
 

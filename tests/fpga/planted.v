@@ -54,6 +54,7 @@ module planted (
 
   always @(posedge aclk) begin
     toggle <= !toggle;
+    if (&flaw) never_written <= data;
     was_stalled <= result0_tvalid && !result0_tready;
     if (flaw == LOCKS_UP && was_stalled) is_stuck <= 1;
     if (leaves) begin
@@ -64,7 +65,8 @@ module planted (
     if (arg0_tvalid && arg0_tready) begin
       {is_full, has_read} <= {1'b1, arg0_tlast};
       data <= {arg0_tdata[31:16] / by, arg0_tdata[15:0] / by};
-      if (flaw == READS_UNKEPT && !arg0_tkeep[2]) data[15:0] <= (arg0_tdata[15:0] + arg0_tdata[31:16]) / by;
+      if (flaw == READS_UNKEPT && !arg0_tkeep[2])
+        data[15:0] <= (arg0_tdata[15:0] + arg0_tdata[31:16]) / by;
       result0_tkeep <= flaw == FULL_KEEP ? 4'hf : arg0_tkeep;
       result0_tlast <= arg0_tlast && flaw != NO_LAST;
     end

@@ -7,15 +7,11 @@ use nikola::{AnyTarget, ErrorKind};
 
 on_every_target!(generic_host_code_runs, a_program_and_a_buffer_move_to_a_thread);
 
-/// The FPGA is the last thing that `host` asks for, so every call before it has succeeded.
 #[test]
-fn the_calls_run_up_to_the_absent_back_ends() {
+fn the_calls_run() {
     let still = V3 { x: 0.0, y: 0.0, z: 0.0 };
     let bodies = vec![Body { pos: still, vel: still, mass: 1.0 }; 2];
-    let error = calls::host(vec![1.0, 2.0, 3.0, 4.0], &[5.0, 6.0, 7.0, 8.0], bodies).err().unwrap();
-    assert!(error.kind() == ErrorKind::Unavailable && error.message().contains("FPGA"), "{error}");
-
-    let model = calls::Model { f: Cpu::new().unwrap().compile(saxpy).unwrap() };
+    let model = calls::host(vec![1.0, 2.0, 3.0, 4.0], &[5.0, 6.0, 7.0, 8.0], bodies).unwrap();
     assert_eq!(model.f.call(2.0, &[3.0], &[4.0]).unwrap(), [10.0]);
 }
 
@@ -51,7 +47,7 @@ fn a_simulation_runs_on_the_target_that_is_named() {
         device.compile(heat).unwrap().update(&mut grid, 0.1, 3).unwrap();
         assert_eq!(grid.download().unwrap(), plain_heat(&start, 0.1, 3));
     }
-    assert_eq!(more::Sim::new("fpga").err().unwrap().kind(), ErrorKind::Unavailable);
+    assert_eq!(more::Sim::new("tpu").err().unwrap().kind(), ErrorKind::Unavailable);
 }
 
 #[test]

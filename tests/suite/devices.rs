@@ -39,13 +39,6 @@ pub fn neon() -> Device<Cpu> {
 }
 
 #[test]
-fn a_target_without_a_back_end_is_an_error() {
-    let here = Mark::default();
-
-    here.fails(here.mark(Fpga::new()), ErrorKind::Unavailable, &["FPGA"]);
-}
-
-#[test]
 fn each_target_has_aliases_for_its_own_types() {
     use nikola::{cpu, cuda, fpga, interp};
     macro_rules! same {

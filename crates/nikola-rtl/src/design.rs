@@ -1,24 +1,4 @@
-//! A generated core, and what its ports mean.
-//!
-//! With `k` the number of a flat parameter or result, the top module has these ports:
-//!
-//! | Ports | Meaning |
-//! |---|---|
-//! | `aclk`, `aresetn` | The clock; a synchronous reset, low. In reset, every `valid` and `ready` is low |
-//! | `start_valid`, `start_ready` | A job starts, and takes the scalars and shapes of this clock |
-//! | `argk` | A scalar parameter, as wide as its type; a `bool` has 8 bits |
-//! | `argk_shape0` … | The extents of an array parameter, in 32 bits each |
-//! | `argk_tvalid`, `_tready`, `_tdata`, `_tkeep`, `_tlast` | Its elements, as one AXI4-Stream packet |
-//! | `resultk_tvalid` … | The same for an array result |
-//! | `done_valid`, `done_ready` | The job has ended, after the last beat of every stream |
-//! | `resultk`, `resultk_shape0` … | While `done_valid`: a scalar result, or an array's extents |
-//! | `fault` | While `done_valid`: whether it failed. Each stream has still had its last beat |
-//! | `fault_number` | Which of the design's faults it was, in 16 bits |
-//! | `fault_details` | Its details, 64 bits each, the first lowest |
-//!
-//! A beat has `lanes` elements, the first lowest, and `tkeep` a bit for each byte. Each row starts a
-//! new beat, so only a row's last beat is partial. An empty array is one beat with `tlast` and no
-//! `tkeep`. The streams of a job must be served at the same time, since a core buffers little.
+//! A generated core. `docs/fpga.md` says what its ports mean, and `ports` lists them.
 
 use crate::module::Module;
 use nikola_core::interface::Interface;

@@ -27,6 +27,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     nikola::build::Module::new("kernels")
         .cpu("total", |samples| total(samples, &weights))?
         .cuda("total", |samples| total(samples, &weights))?
+        .with_lanes(4)
+        .fpga("scale", |xs: Vector<_, f32>| xs * weights[0])?
         .with_math(Math::Fast)
         .cpu("type", |z: Vector<_, (nikola::Complex<f32>, [u8; 2])>| z.map(|(z, _)| z.re))?
         .cpu("changed", |xs: Vector<_, Changed>| xs.map(|x| x.level))?

@@ -20,6 +20,7 @@ fn main() -> nikola::Result<()> {
     let (total, on_gpu) = (kernels::cpu::total(&cpu)?, kernels::cuda::total(&Cuda::new()?)?);
     let real = kernels::cpu::r#type(&cpu)?;
     assert!(total.explain().contains("Exact math") && real.explain().contains("Fast math"));
+    assert!(kernels::fpga::scale(&Fpga::new()?)?.source().contains("[127:0] arg0_tdata"));
     let parts = real.call(&[(nikola::Complex { re: 2.0, im: 3.0 }, [0; 2])])?;
     println!("{} {} {parts:?}", total.call(&samples)?, on_gpu.call(&samples)?);
     let error = total.call(&samples[..2]).unwrap_err();

@@ -144,7 +144,8 @@ fn a_target_is_chosen_by_name() {
         assert!(program.source().contains(source));
         assert_eq!(program.call(&device.upload(&[1, 2]).unwrap()).unwrap(), [2, 3]);
     }
-    for (name, word) in [("fpga", "FPGA"), ("tpu", "\"tpu\"; choose cpu")] {
-        here.fails(here.mark(AnyTarget::named(name)), ErrorKind::Unavailable, &[word]);
-    }
+    let design = AnyTarget::named("fpga").unwrap().compile(|xs: Ints<AnyTarget>| xs + 1).unwrap();
+    assert!(design.source().contains("endmodule"));
+    let words = ["\"tpu\"; choose cpu"];
+    here.fails(here.mark(AnyTarget::named("tpu")), ErrorKind::Unavailable, &words);
 }

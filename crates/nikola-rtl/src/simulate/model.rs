@@ -2,7 +2,7 @@
 
 use super::lock;
 use super::noise::Noise;
-use super::verilator::Verilator;
+use super::verilator::{Key, Verilator};
 use crate::ports::{Handshake, PortId, Ports};
 use nikola_core::loader::Loaded;
 use nikola_lang::{Error, ErrorKind, Result};
@@ -34,7 +34,7 @@ impl Model {
     /// Threads keep hold of Verilator's runtime until they end, so a model is never unloaded.
     pub fn of(source: &str, ports: &Ports) -> Result<&'static Self> {
         type Slot = Mutex<Option<&'static Model>>;
-        static LOADED: Mutex<BTreeMap<[u8; 32], &Slot>> = Mutex::new(BTreeMap::new());
+        static LOADED: Mutex<BTreeMap<Key, &Slot>> = Mutex::new(BTreeMap::new());
 
         let verilator = Verilator::find()?;
         let recipe = verilator.recipe(source, ports);

@@ -8,11 +8,16 @@ use nikola_core::tool::{self, Tool, excerpt};
 use nikola_lang::{Error, ErrorKind, Result};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::{fs, io};
 
 const MODEL: &str = include_str!("model.cpp");
 const RUNTIME: &str = include_str!("runtime.cpp");
+const HEADER: &str = "#include \"verilated.h\"\n";
+
+/// Precompiling the header takes as long as three small models, and then saves most of each one's time.
+const MODELS_BEFORE_PRECOMPILING: usize = 2;
 
 /// What is unknown in the Verilog is random in the model. Warnings vary with Verilator's version.
 const VERILATOR_FLAGS: &[&str] = &[
@@ -45,6 +50,8 @@ const HOW_TO_GET_VERILATOR: &str = "Install version 5 (`apt install verilator`, 
                                     or `brew install verilator`), or name one in NIKOLA_VERILATOR";
 const HOW_TO_GET_A_COMPILER: &str = "Install g++ or clang++ (`apt install g++`, `dnf install gcc-c++`, or \
                                      on macOS `xcode-select --install`), or name one in NIKOLA_CXX";
+
+pub type Key = [u8; 32];
 
 pub struct Verilator {
     verilator: Tool,
@@ -112,7 +119,7 @@ impl Verilator {
         let (mut command, include) = (Command::new(&self.compiler.path), self.include_folder()?);
         command.current_dir(folder).env("TMPDIR", folder).args(COMPILER_FLAGS);
         command.arg("-I").arg(&include).arg("-I").arg(include.join("vltstd"));
-        Ok(match answer_of(command.args(["unit.cpp", "-o", "built"]).args(flags))? {
+        Ok(match answer_of(command.args(flags).args(["unit.cpp", "-o", "built"]))? {
             Ok(_) => Ok(fs::read(folder.join("built"))?),
             Err(complaint) => Err(unavailable(format!(
                 "`{}` could not build Verilator's C++. It must be g++ or clang++, with the C++ \
@@ -122,16 +129,36 @@ impl Verilator {
         })
     }
 
-    /// The object file of the runtime. Threads wait for each other, since it takes seconds.
-    fn runtime(&self) -> Result<Vec<u8>> {
-        static BUILT: Mutex<Option<([u8; 32], Vec<u8>)>> = Mutex::new(None);
-        let (key, mut built) = (cache::key(RUNTIME, &self.identity()), lock(&BUILT));
-        if let Some((_, object)) = built.as_ref().filter(|(known, _)| key == *known) {
-            return Ok(object.clone());
-        }
+    /// The object file of the runtime.
+    fn runtime(&self) -> Result<Arc<[u8]>> {
+        static OBJECT: Memo = Memo(Mutex::new(None));
+        let key = cache::key(RUNTIME, &self.identity());
         let build = || in_folder(|folder| self.compile(folder, RUNTIME, &["-c"]));
-        cache::get_or_build(&key, build)
-            .inspect(|object| *built = Some((key.into(), object.clone())))
+        OBJECT.get(key.into(), || cache::get_or_build(&key, build))
+    }
+
+    /// g++'s digest of [`HEADER`], for a process that builds many models. It is too large for the cache.
+    fn precompiled_header(&self) -> Option<Arc<[u8]>> {
+        static MODELS: AtomicUsize = AtomicUsize::new(0);
+        static DIGEST: Memo = Memo(Mutex::new(None));
+        if !self.compiler.is_gcc() || MODELS.fetch_add(1, Relaxed) < MODELS_BEFORE_PRECOMPILING {
+            return None;
+        }
+        let build = || in_folder(|folder| self.compile(folder, HEADER, &["-x", "c++-header"]));
+        DIGEST.get(cache::key(HEADER, &self.identity()).into(), build).ok()
+    }
+}
+
+/// The last thing that was built. Threads wait for each other, since building takes seconds.
+struct Memo(Mutex<Option<(Key, Arc<[u8]>)>>);
+
+impl Memo {
+    fn get(&self, key: Key, build: impl FnOnce() -> Result<Vec<u8>>) -> Result<Arc<[u8]>> {
+        let mut last = lock(&self.0);
+        match &*last {
+            Some((known, bytes)) if *known == key => Ok(bytes.clone()),
+            _ => Ok(last.insert((key, build()?.into())).1.clone()),
+        }
     }
 }
 
@@ -148,7 +175,7 @@ fn check_version(verilator: Tool) -> Result<Tool, String> {
 }
 
 impl Recipe<'_> {
-    pub fn key(&self) -> [u8; 32] {
+    pub fn key(&self) -> Key {
         cache::key(self.verilog, &[self.tools.identity(), vec![&self.wrapper, RUNTIME]].concat())
             .into()
     }
@@ -169,14 +196,18 @@ impl Recipe<'_> {
             let message = format!("Verilator refused the design: {complaint}");
             return Ok(Err(Error::new(ErrorKind::Internal, message)));
         }
+        fs::write(folder.join("header.h"), HEADER)?;
+        if let Some(digest) = self.tools.precompiled_header() {
+            fs::write(folder.join("header.h.gch"), digest)?;
+        }
         // One translation unit reads Verilator's headers once, and needs no `make`.
-        let mut unit = String::from("#include \"verilated.h\"\n");
+        let mut unit = String::from("#include \"header.h\"\n");
         for entry in fs::read_dir(folder)? {
             let name = entry?.file_name().to_string_lossy().into_owned();
             if name.ends_with(".cpp") {
                 unit += &format!("#include \"{name}\"\n");
             }
         }
-        self.tools.compile(folder, &(unit + &self.wrapper), &["-shared", "runtime.o"])
+        self.tools.compile(folder, &(unit + &self.wrapper), &["-shared", "-s", "runtime.o"])
     }
 }
