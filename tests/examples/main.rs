@@ -2,6 +2,7 @@
 
 mod black_scholes;
 mod export;
+mod hardware;
 mod pictures;
 mod precompiled;
 mod simulations;

@@ -77,7 +77,7 @@ impl Lowerer<'_> {
             .iter()
             .flat_map(|walk| walk.params.iter().copied().zip(walk.extents.clone()))
             .collect();
-        let mut windows: Vec<(ValueId, Vec<(OpId, Vec<Reach>)>)> = Vec::new();
+        let mut windows: Vec<(ValueId, Vec<_>)> = Vec::new();
         let mut slices = Map::default();
         for load in self.loads_in(id).into_iter().filter(|_| walk.is_regular) {
             let (array, at) = (function[load].operands[0], &function[load].operands[1..]);
@@ -110,9 +110,7 @@ impl Lowerer<'_> {
         }
         for (array, loads) in windows {
             let widest = |axis: usize| {
-                loads
-                    .iter()
-                    .map(|load| load.1[axis])
+                loads.iter().map(|load: &(OpId, Vec<Reach>)| load.1[axis])
                     .fold((0, 0), |(a, b), (c, d)| (c.min(a), d.max(b)))
             };
             let spans: Vec<_> = (0..axes.len()).map(widest).collect();

@@ -37,7 +37,7 @@ impl Lowerer<'_> {
             function[region].yields.iter().map(|&value| function.ty(value).scalar).collect();
         let is_quick = |op: &ScalarOp| {
             matches!(op, ScalarOp::Min | ScalarOp::Max)
-                || types[0].is_float() == false && *op != ScalarOp::Mul
+                || !types[0].is_float() && *op != ScalarOp::Mul
         };
         let plain = function
             .plain_operator(region)
