@@ -1,6 +1,7 @@
 //! The values and sizes at which things tend to break.
 
-use nikola_lang::table::ScalarType;
+use nikola_lang::table::{Constant, ScalarType};
+use std::sync::LazyLock;
 
 /// The bits of the awkward values of `ty`.
 pub fn edge_words(ty: ScalarType) -> Vec<u64> {
@@ -67,4 +68,19 @@ pub fn edge_sizes(limit: usize) -> Vec<usize> {
     sizes.sort_unstable();
     sizes.dedup();
     sizes
+}
+
+/// The bits of a value that is awkward `awkward` times in a hundred, and otherwise small, so that
+/// not every float ends as NaN.
+pub fn random_word(rng: &mut fastrand::Rng, ty: ScalarType, awkward: u32) -> u64 {
+    static EDGES: LazyLock<[Vec<u64>; 11]> = LazyLock::new(|| ScalarType::ALL.map(edge_words));
+    let edges = &EDGES[ty as usize];
+    match (rng.u32(..100) < awkward, rng.u8(..4)) {
+        _ if ty == ScalarType::Bool => rng.u64(..2),
+        (true, 0) => rng.u64(..) >> (64 - ty.bits()),
+        (true, _) => edges[rng.usize(..edges.len())],
+        (false, 1..) if ty.is_float() => Constant::from_float(ty, rng.f64() * 8.0 - 4.0).bits(),
+        (false, 1) => Constant::from_int(ty, rng.i128(-100..100)).bits(),
+        (false, _) => Constant::from_int(ty, rng.i128(-2..9)).bits(),
+    }
 }

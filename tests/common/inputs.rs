@@ -5,7 +5,7 @@ use nikola::Scalar;
 
 pub fn array<T: Scalar>(shape: &[i64], elements: impl IntoIterator<Item = T>) -> Data {
     let words: Vec<_> = elements.into_iter().map(T::to_word).collect();
-    assert_eq!(words.len() as i64, shape.iter().product());
+    assert_eq!(words.len() as i64, shape.iter().product::<i64>());
     Data { scalar: T::TYPE, shape: shape.into(), words }
 }
 

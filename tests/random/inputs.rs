@@ -1,10 +1,9 @@
 //! Random arguments, which lean towards awkward values and sizes.
 
 use crate::common::data::Data;
-use crate::common::edges::{edge_sizes, edge_words};
+use crate::common::edges::{edge_sizes, random_word};
 use fastrand::Rng;
-use nikola_lang::table::{Constant, ScalarType, Type};
-use std::sync::LazyLock;
+use nikola_lang::table::{ScalarType, Type};
 
 /// A parameter of a program. Arrays of one family have the same rank and room.
 #[derive(Clone, Copy)]
@@ -12,21 +11,6 @@ pub struct Param {
     pub ty: Type,
     pub room: usize,
     pub family: u64,
-}
-
-/// The bits of a value that is awkward `awkward` times in a hundred, and otherwise small, so that
-/// not every float ends as NaN.
-pub fn random_word(rng: &mut Rng, ty: ScalarType, awkward: u32) -> u64 {
-    static EDGES: LazyLock<[Vec<u64>; 11]> = LazyLock::new(|| ScalarType::ALL.map(edge_words));
-    let edges = &EDGES[ty as usize];
-    match (rng.u32(..100) < awkward, rng.u8(..4)) {
-        _ if ty == ScalarType::Bool => rng.u64(..2),
-        (true, 0) => rng.u64(..) >> (64 - ty.bits()),
-        (true, _) => edges[rng.usize(..edges.len())],
-        (false, 1..) if ty.is_float() => Constant::from_float(ty, rng.f64() * 8.0 - 4.0).bits(),
-        (false, 1) => Constant::from_int(ty, rng.i128(-100..100)).bits(),
-        (false, _) => Constant::from_int(ty, rng.i128(-2..9)).bits(),
-    }
 }
 
 /// A size near a boundary: half the time one of the largest that fit.

@@ -9,6 +9,7 @@ mod common;
 mod coverage;
 mod cuda;
 mod exported;
+mod fpga;
 mod inputs;
 mod maker;
 mod productions;

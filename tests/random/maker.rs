@@ -1,6 +1,6 @@
 //! Makes a random value of a wanted type, from the top down, so that all that it makes is used.
 
-use crate::inputs::random_word;
+use crate::common::edges::random_word;
 use crate::productions::{self, Production};
 use fastrand::Rng;
 use nikola_lang::library::{Traced, Value, array};

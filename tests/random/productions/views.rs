@@ -2,7 +2,8 @@
 
 use super::arrays::{extent, learn_columns, shaped_as};
 use super::parts::{empty, guarded, keys, stranger, tuple};
-use crate::inputs::{random_size, random_word};
+use crate::common::edges::random_word;
+use crate::inputs::random_size;
 use crate::maker::{Made, Maker, Want};
 use nikola_lang::library::{Traced, Value, array, view};
 

@@ -5,9 +5,9 @@ mod stencils;
 
 use crate::campaign::seeds;
 use crate::common::data::Data;
+use crate::common::edges::random_word;
 use crate::common::engine::{Engine, THREADS};
 use crate::common::toolchain::Toolchain;
-use crate::inputs::random_word;
 use crate::program::Program;
 use crate::{agrees, verdicts};
 use fastrand::Rng;
