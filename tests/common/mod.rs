@@ -2,9 +2,13 @@
 
 #![allow(dead_code, reason = "no one test program uses all of it")]
 
+pub mod caller;
 pub mod data;
 pub mod edges;
 pub mod engine;
+pub mod exported;
+pub mod inputs;
+pub mod nvcc;
 pub mod process;
 pub mod toolchain;
 

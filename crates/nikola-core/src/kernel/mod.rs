@@ -15,7 +15,7 @@ mod writer;
 
 pub use expr::{Expr, Kind, Var, call, instance};
 pub use outline::{Routine, outline};
-pub use print::{Piece, print, print_block};
+pub use print::{Piece, comment_text, print, print_block};
 pub use prune::prune;
 pub use writer::{Code, Writer};
 
@@ -136,6 +136,26 @@ impl Stmt {
             Self::Launch { tasks, .. } => visit(*tasks),
             Self::Call { inputs, tasks, .. } => inputs.iter().chain(tasks).copied().for_each(visit),
         }
+    }
+
+    /// Applies [`Expr::rewrite`] to every expression in it, at any depth.
+    pub fn rewrite(&mut self, change: &impl Fn(Expr) -> Expr) {
+        match self {
+            Self::Comment(_) | Self::Local(..) | Self::Loop(..) | Self::Scope(_) => {}
+            Self::Closure { .. } | Self::Unroll(_) | Self::Launch { .. } | Self::Call { .. } => {}
+            Self::Declare(_, value)
+            | Self::Assign(_, value)
+            | Self::Do(value)
+            | Self::Try(value)
+            | Self::If(value, ..)
+            | Self::Break(_, value) => value.rewrite(change),
+            Self::Store { index: first, value: second, .. }
+            | Self::For { from: first, to: second, .. } => {
+                first.rewrite(change);
+                second.rewrite(change);
+            }
+        }
+        self.blocks_mut().flatten().for_each(|inner| inner.rewrite(change));
     }
 
     /// The variables that it changes, apart from those that its blocks do.
