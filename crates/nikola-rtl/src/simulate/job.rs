@@ -8,6 +8,9 @@ use crate::ports::{Group, Ports};
 use crate::value::Value;
 use nikola_core::ir::ScalarType;
 
+/// The longest result on a bench that has limits.
+const MAX_BEATS: usize = 1 << 21;
+
 pub enum Ending {
     Results(Vec<Value<'static>>),
     Fault { number: usize, details: Vec<i64> },
@@ -66,6 +69,10 @@ pub fn run(
                 "a deadlock, with no port moving for {idle_clocks} clocks up to clock {clocks}; \
                  the job lacks {awaited}"
             ));
+        }
+        let is_endless = |end: &&Receiver| max_idle_clocks.is_some() && end.beats() > MAX_BEATS;
+        if let Some(end) = job.receivers.iter().find(is_endless) {
+            return Err(format!("`{}` has no `tlast` in {MAX_BEATS} beats", end.name()));
         }
     }
     Ok((job.ending()?, clocks))

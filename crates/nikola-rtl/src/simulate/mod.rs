@@ -27,7 +27,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub struct Bench {
     /// Seeds random stalls on every port, and junk wherever the core must not look.
     pub stall_seed: Option<u64>,
-    /// The most clocks in a row in which no port moves. More is a deadlock.
+    /// The most clocks in a row in which no port moves. More is a deadlock. With this set, a result
+    /// that runs to millions of beats is also taken never to end.
     pub max_idle_clocks: Option<u64>,
     /// Shared by clones.
     pub clocks: Arc<AtomicU64>,

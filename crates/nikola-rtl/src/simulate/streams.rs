@@ -84,6 +84,10 @@ impl<'a> Receiver<'a> {
         &self.group.name
     }
 
+    pub fn beats(&self) -> usize {
+        self.sizes.len()
+    }
+
     pub fn drive(&mut self, core: &mut Instance, noise: &mut Noise) {
         core.set(self.stream.handshake.ready, self.stalls.is_ready(noise, self.held.is_some()));
     }
