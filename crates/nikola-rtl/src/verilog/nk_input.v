@@ -25,7 +25,8 @@ module nk_input #(
       if (&tkeep[(lane-1)*BYTES+:BYTES]) count = lane[LEVEL:0];
   end
 
-  wire has_room, is_open = !idle && !closed;
+  wire has_room;
+  wire is_open = !idle && !closed;
   assign tready = is_open && has_room;
   always @(posedge clk) closed <= !idle && (closed || tvalid && has_room && tlast);
 

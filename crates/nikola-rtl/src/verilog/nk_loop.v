@@ -38,7 +38,8 @@ module nk_loop #(
   wire is_full = oldest == newest && head[LEVEL] != tail[LEVEL];
 
   // Each beat that goes round has a place here, so the pipeline never waits for itself.
-  wire enters, is_new, waits, unused_room, issues = turn_ready || !turn_valid;
+  wire enters, is_new, waits, unused_room;
+  wire issues = turn_ready || !turn_valid;
   wire [LEVEL-1:0] tag;
   wire [STATE-1:0] state;
   wire returns = back_valid && back_again;

@@ -29,7 +29,8 @@ module nk_output #(
   genvar lane;
   generate
     for (lane = 0; lane < LANES; lane = lane + 1) begin : lanes
-      wire [WIDTH-1:0] given = in_data[lane*WIDTH+:WIDTH], element;
+      wire [WIDTH-1:0] given = in_data[lane*WIDTH+:WIDTH];
+      wire [WIDTH-1:0] element;
       if (EXPONENT > 0) begin : float
         localparam FRACTION = WIDTH - 1 - EXPONENT;
         wire is_nan = &given[FRACTION+:EXPONENT] && |given[FRACTION-1:0];

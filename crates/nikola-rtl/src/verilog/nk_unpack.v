@@ -15,7 +15,8 @@ module nk_unpack #(
   reg [LEVEL-1:0] lane;
   wire [(WIDTH<<LEVEL)-1:0] elements;
   wire [LEVEL:0] count;
-  wire last, has_room, ends_beat = {1'b0, lane} + 1'b1 >= count;
+  wire last, has_room;
+  wire ends_beat = {1'b0, lane} + 1'b1 >= count;
   assign {last, count, elements} = in_data;
   assign in_ready = has_room && in_valid && ends_beat;
   always @(posedge clk)
