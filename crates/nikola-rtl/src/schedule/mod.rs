@@ -119,9 +119,7 @@ impl Writer<'_> {
         let (graph, mut needs) = (self.graph, vec![BTreeSet::new(); self.graph.nodes.len()]);
         let [leaving, entering] = roots(graph);
         leaving.iter().for_each(|&node| _ = needs[node.index()].insert(self.clock_at_exit(node)));
-        entering
-            .iter()
-            .for_each(|&node| _ = needs[node.index()].insert(self.clock_for(node, STEADY, 0)));
+        entering.iter().for_each(|&node| _ = needs[node.index()].insert(self.clock_at_entry(node)));
         for id in self.schedule.live(graph) {
             let node = &graph[id];
             for &arg in &node.args {
@@ -144,9 +142,14 @@ impl Writer<'_> {
     fn clock_for(&self, node: NodeId, segment: SegmentId, clock: u32) -> u32 {
         match &self.graph[node] {
             node if node.segment != STEADY => clock,
-            node if segment == STEADY && clock == node.clock && clock > 0 => clock,
+            node if segment == STEADY && clock == node.clock => clock,
             node => nodes::settled_at(node),
         }
+    }
+
+    fn clock_at_entry(&self, node: NodeId) -> u32 {
+        let node = &self.graph[node];
+        if node.segment == STEADY { nodes::settled_at(node) } else { 0 }
     }
 
     fn clock_at_exit(&self, node: NodeId) -> u32 {
@@ -163,7 +166,7 @@ impl Writer<'_> {
     }
 
     fn at_entry(&self, node: NodeId) -> Logic {
-        self.values[&(node, self.clock_for(node, STEADY, 0))].clone()
+        self.values[&(node, self.clock_at_entry(node))].clone()
     }
 
     fn handshakes(&mut self, id: SegmentId, advance: &Logic) {
