@@ -42,6 +42,17 @@ fn without_a_compiler_a_call_says_how_to_get_one() {
 }
 
 #[test]
+#[ignore = "needs Verilator and clang"]
+fn clang_builds_models_too() {
+    if role().is_none() {
+        return assert_passed(
+            this_test_again("clang").env("NIKOLA_CXX", "clang++").output().unwrap(),
+        );
+    }
+    assert_eq!(divider(&bench(Some(1)), None).call(&[6, 9, 12], 3, 0).unwrap().0, [2, 3, 4]);
+}
+
+#[test]
 fn an_extent_must_fit_its_port() -> nikola::Result<()> {
     let design = Fpga::new()?.compile(|m: Matrix<_, u8>| m + 1)?;
     let error = design.call((&[][..], [1 << 32, 0])).unwrap_err();

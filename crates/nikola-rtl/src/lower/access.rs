@@ -110,7 +110,9 @@ impl Lowerer<'_> {
         }
         for (array, loads) in windows {
             let widest = |axis: usize| {
-                loads.iter().map(|load: &(OpId, Vec<Reach>)| load.1[axis])
+                loads
+                    .iter()
+                    .map(|load: &(OpId, Vec<Reach>)| load.1[axis])
                     .fold((0, 0), |(a, b), (c, d)| (c.min(a), d.max(b)))
             };
             let spans: Vec<_> = (0..axes.len()).map(widest).collect();

@@ -35,9 +35,12 @@ const VERILATOR_FLAGS: &[&str] = &[
     "-Wno-style",
 ];
 
+/// `-O1` takes nearly twice as long to build a large model, which then runs several times as fast.
+const OPTIMISATION: &str = if cfg!(debug_assertions) { "-O0" } else { "-O1" };
+
 const COMPILER_FLAGS: &[&str] = &[
     "-std=gnu++17",
-    "-O0",
+    OPTIMISATION,
     "-w",
     "-pipe",
     "-fPIC",
@@ -113,13 +116,13 @@ impl Verilator {
             .join("include"))
     }
 
-    /// Compiles `text` in `folder`, and gives what comes out.
+    /// Compiles `text` as `unit.cpp` in `folder`, and gives what comes out.
     fn compile(&self, folder: &Path, text: &str, flags: &[&str]) -> io::Result<Result<Vec<u8>>> {
         fs::write(folder.join("unit.cpp"), text)?;
         let (mut command, include) = (Command::new(&self.compiler.path), self.include_folder()?);
         command.current_dir(folder).env("TMPDIR", folder).args(COMPILER_FLAGS);
         command.arg("-I").arg(&include).arg("-I").arg(include.join("vltstd"));
-        Ok(match answer_of(command.args(flags).args(["unit.cpp", "-o", "built"]))? {
+        Ok(match answer_of(command.args(["-o", "built"]).args(flags))? {
             Ok(_) => Ok(fs::read(folder.join("built"))?),
             Err(complaint) => Err(unavailable(format!(
                 "`{}` could not build Verilator's C++. It must be g++ or clang++, with the C++ \
@@ -133,7 +136,7 @@ impl Verilator {
     fn runtime(&self) -> Result<Arc<[u8]>> {
         static OBJECT: Memo = Memo(Mutex::new(None));
         let key = cache::key(RUNTIME, &self.identity());
-        let build = || in_folder(|folder| self.compile(folder, RUNTIME, &["-c"]));
+        let build = || in_folder(|folder| self.compile(folder, RUNTIME, &["-c", "unit.cpp"]));
         OBJECT.get(key.into(), || cache::get_or_build(&key, build))
     }
 
@@ -144,7 +147,8 @@ impl Verilator {
         if !self.compiler.is_gcc() || MODELS.fetch_add(1, Relaxed) < MODELS_BEFORE_PRECOMPILING {
             return None;
         }
-        let build = || in_folder(|folder| self.compile(folder, HEADER, &["-x", "c++-header"]));
+        let build =
+            || in_folder(|folder| self.compile(folder, HEADER, &["-x", "c++-header", "unit.cpp"]));
         DIGEST.get(cache::key(HEADER, &self.identity()).into(), build).ok()
     }
 }
@@ -208,6 +212,12 @@ impl Recipe<'_> {
                 unit += &format!("#include \"{name}\"\n");
             }
         }
-        self.tools.compile(folder, &(unit + &self.wrapper), &["-shared", "-s", "runtime.o"])
+        let mut flags = vec!["-shared", "-s", "unit.cpp", "runtime.o"];
+        if cfg!(target_os = "linux") {
+            // A missing symbol would otherwise end the process when it is first used.
+            flags.push("-Wl,-z,defs");
+            flags.extend((!self.tools.compiler.is_gcc()).then_some("-latomic"));
+        }
+        self.tools.compile(folder, &(unit + &self.wrapper), &flags)
     }
 }
