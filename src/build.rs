@@ -115,9 +115,7 @@ impl Module {
                 write(self.code_file(number), &entry.stored)?;
             }
             write(format!("{}.rs", self.name), self.rust().as_bytes())
-        })?;
-        println!("cargo::rerun-if-env-changed=NIKOLA_CC\ncargo::rerun-if-env-changed=NIKOLA_NVRTC");
-        Ok(())
+        })
     }
 
     fn code_file(&self, number: usize) -> String {

@@ -71,22 +71,25 @@ mod kernels {
     }
 
     #[cfg(not(feature = "precompile"))]
-    pub fn without_it() -> Missing {}
+    pub fn without_it() -> Missing {
+        env!("UNSET")
+    }
 }
 
 macro_rules! fast_module {
-    ($name:ident, $scale:expr) => {
+    ($name:ident, $scale:expr, $low:literal, $over:tt, $next:tt) => {
         #[nikola::precompile(cpu, math = Math::Fast)]
         mod $name {
             use nikola::prelude::*;
 
             pub fn step<B: Target>(xs: Vector<B, f32>) -> Vector<B, f32> {
-                xs * xs + 3.0 * $scale
+                let (is_low, one) = (matches!(-1, $low..=0), &($low as f32).abs());
+                xs * xs $next 3.0 * $scale * f32::from(u8::from(is_low)) $over *one
             }
         }
     };
 }
-fast_module!(fast, 1.0f32 + 1.0);
+fast_module!(fast, 1.0f32 + 1.0, -1, /, +);
 
 fn pairs(count: usize) -> Vec<kernels::Pair<f32>> {
     (0..count)

@@ -21,7 +21,7 @@ fn total<B: Target>(samples: Vector<B, Sample>, weights: &[f32]) -> Exp<B, f32> 
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    println!("cargo::rerun-if-changed=weights.txt");
+    // It names no file to watch, so cargo must still watch them all.
     let text = std::fs::read_to_string("weights.txt")?;
     let weights = text.split(' ').map(str::parse).collect::<Result<Vec<f32>, _>>()?;
     nikola::build::Module::new("kernels")

@@ -66,12 +66,33 @@ mod exits {
 
 #[nikola::precompile(cpu)]
 mod looks_up {
-    use super::*;
-
     pub fn scale(x: nikola::cpu::Ix) -> nikola::cpu::Ix {
-        x * OUTSIDE //~ sees only its own items
+        x * super::OUTSIDE //~ sees only its own items
     }
 }
+
+#[nikola::precompile(cpu)]
+mod takes_all {
+    use super::*; //~ can bring nothing in
+
+    pub fn three() -> nikola::cpu::Ix {
+        nikola::lit(OUTSIDE)
+    }
+}
+
+macro_rules! kernel {
+    (|$x:ident| $body:expr) => {
+        #[nikola::precompile(cpu)]
+        mod has_namesakes {
+            pub fn scale(input: nikola::cpu::Ix) -> nikola::cpu::Ix {
+                let $x = input;
+                let t = input * 10;
+                t + $body
+            }
+        }
+    };
+}
+kernel!(|t| t * 2); //~ written both in a macro and in its arguments
 
 #[nikola::precompile(cpu)]
 mod looks_at_the_root {

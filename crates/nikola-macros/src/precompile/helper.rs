@@ -25,9 +25,9 @@ const MEMORY: u64 = 8 << 30;
 const UNRESOLVED: &[&str] =
     &["E0405", "E0412", "E0422", "E0423", "E0425", "E0432", "E0433", "E0463", "E0531"];
 const WHAT_IT_SEES: &str = "A precompiled module is built by itself: it sees only its own items, `std`, and the \
-    language of `nikola`, which it must `use`. Move this into the module, or use `nikola::build`";
+    language of `nikola`, which it must `use`. Move this into the module and name it from there, or use `nikola::build`";
 
-pub fn listing(item: &TokenStream, module: &Ident, jobs: &[Job]) -> Result<Listing> {
+pub fn listing(item: &TokenStream, module: &Ident, jobs: &[Job]) -> Listing {
     let arms = jobs.iter().enumerate().map(|(number, Job { target, entry })| {
         let (number, tag, conditions) = (number.to_string(), target.tag(), &entry.conditions);
         let function = entry.instance(&tag);
@@ -49,8 +49,8 @@ pub fn listing(item: &TokenStream, module: &Ident, jobs: &[Job]) -> Result<Listi
         fn main() {
             ::nikola::__private::helper::main(|name| match name { #(#arms)* _ => None })
         }
-    })?;
-    Ok(listing)
+    });
+    listing
 }
 
 /// The trace of each job, whose sites are lines of `listing`, or `None` if a `cfg` left it out.

@@ -2,8 +2,9 @@
 //! in a trace leads back to the user's token.
 
 use nikola_lang::trace::Site;
-use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
-use syn::{Error, Expr, Result};
+use proc_macro2::{Delimiter, Punct, Spacing, Span, TokenStream, TokenTree};
+use quote::quote_spanned;
+use syn::Expr;
 
 /// The name that rustc knows it by.
 pub const FILE: &str = "nikola_helper.rs";
@@ -35,31 +36,43 @@ pub fn site(span: Span) -> Site {
 }
 
 impl Listing {
-    pub fn append(&mut self, tokens: TokenStream) -> Result<()> {
+    pub fn append(&mut self, tokens: TokenStream) {
         let tokens: Vec<_> = tokens.into_iter().collect();
-        for (position, token) in tokens.iter().enumerate() {
-            refuse_outward_macro(&tokens[position..])?;
-            match token {
-                TokenTree::Group(group) => {
+        let mut rest = &tokens[..];
+        while let Some(token) = rest.split_off_first() {
+            match (token, rest) {
+                (
+                    TokenTree::Ident(name),
+                    [TokenTree::Punct(mark), TokenTree::Group(_), after @ ..],
+                ) if mark.as_char() == '!'
+                    && OUTWARD_MACROS.iter().any(|outward| name == outward) =>
+                {
+                    // It is rustc that refuses it, unless a `cfg` leaves it out.
+                    let message = format!(
+                        "`{name}!` looks outside the module, which is built by itself; use \
+                         `nikola::build` for a program that needs files or the environment"
+                    );
+                    self.append(quote_spanned!(name.span()=> compile_error!(#message)));
+                    rest = after;
+                }
+                (TokenTree::Group(group), _) => {
                     let (open, close) = match group.delimiter() {
                         Delimiter::Parenthesis => ("(", ")"),
                         Delimiter::Brace => ("{", "}"),
                         Delimiter::Bracket => ("[", "]"),
-                        Delimiter::None if binds_loosely(group.stream()) => ("(", ")"),
+                        Delimiter::None if needs_parentheses(group.stream(), rest) => ("(", ")"),
                         Delimiter::None => ("", ""),
                     };
                     self.line(open, group.span_open());
-                    self.append(group.stream())?;
+                    self.append(group.stream());
                     self.line(close, group.span_close());
                 }
-                // It is the start of an operator or a lifetime, which no space may break.
-                TokenTree::Punct(mark) if mark.spacing() == Spacing::Joint => {
+                (TokenTree::Punct(mark), [next, ..]) if is_glued(mark, next) => {
                     self.text.push(mark.as_char())
                 }
-                token => self.line(&token.to_string(), token.span()),
+                _ => self.line(&token.to_string(), token.span()),
             }
         }
-        Ok(())
     }
 
     fn line(&mut self, token: &str, span: Span) {
@@ -81,26 +94,30 @@ impl Listing {
     }
 }
 
-/// Whether what a `macro_rules` has substituted is an expression that needs parentheses in text.
-fn binds_loosely(tokens: TokenStream) -> bool {
-    use Expr::{Assign, Binary, Cast, Closure, Range, Reference, Unary};
-    matches!(
-        syn::parse2(tokens),
-        Ok(Assign(_) | Binary(_) | Cast(_) | Closure(_) | Range(_) | Reference(_) | Unary(_))
-    )
+/// Whether `mark` starts a lifetime or an operator, which no space may break. What a `macro_rules`
+/// has substituted may claim to, and `/` would then start a comment.
+fn is_glued(mark: &Punct, next: &TokenTree) -> bool {
+    mark.spacing() == Spacing::Joint
+        && match (mark.as_char(), next) {
+            ('\'', _) => true,
+            ('/', TokenTree::Punct(next)) => next.as_char() == '=',
+            (_, next) => matches!(next, TokenTree::Punct(_)),
+        }
 }
 
-fn refuse_outward_macro(tokens: &[TokenTree]) -> Result<()> {
-    match tokens {
-        [TokenTree::Ident(name), TokenTree::Punct(mark), TokenTree::Group(_), ..]
-            if mark.as_char() == '!' && OUTWARD_MACROS.iter().any(|outward| name == outward) =>
-        {
-            let message = format!(
-                "`{name}!` looks outside the module, which is built by itself; use `nikola::build` \
-                 for a program that needs files or the environment"
-            );
-            Err(Error::new(name.span(), message))
+/// Whether what a `macro_rules` has substituted is an expression that would come apart in text.
+fn needs_parentheses(tokens: TokenStream, after: &[TokenTree]) -> bool {
+    use Expr::{Assign, Binary, Cast, Closure, Lit, Range, Reference, Unary};
+    let is_negative = tokens.to_string().starts_with('-');
+    let has_method =
+        matches!(after, [TokenTree::Punct(dot), TokenTree::Ident(_), ..] if dot.as_char() == '.');
+    match syn::parse2(tokens) {
+        // A negative number may bound a range pattern, where it can have none.
+        Ok(Lit(_)) => is_negative && has_method,
+        Ok(Unary(unary)) if is_negative && matches!(*unary.expr, Lit(_)) => has_method,
+        Ok(Assign(_) | Binary(_) | Cast(_) | Closure(_) | Range(_) | Reference(_) | Unary(_)) => {
+            true
         }
-        _ => Ok(()),
+        _ => false,
     }
 }

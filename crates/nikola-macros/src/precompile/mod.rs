@@ -4,6 +4,7 @@
 
 mod arguments;
 mod entries;
+mod hazards;
 mod helper;
 mod listing;
 mod loaders;
@@ -73,7 +74,8 @@ fn build(
 ) -> Result<Stored> {
     let at_module = |why: String| Error::new(module.ident.span(), why);
     let rustc = Rustc::find().map_err(at_module)?;
-    let listing = helper::listing(item, &module.ident, jobs)?;
+    hazards::refuse(module, item)?;
+    let listing = helper::listing(item, &module.ident, jobs);
     let mut settings = vec![format!("{:?}", arguments.math), rustc.macros_stamp.clone()];
     for target in &arguments.targets {
         let toolchain = target.backend(arguments).and_then(|backend| backend.toolchain());
