@@ -20,10 +20,13 @@ class Figures:
 
 
 def compare(library: Library, workload: Workload) -> Figures:
-    """Run both on the same inputs, call by call."""
-    inputs = workload.inputs()
-    late, early = (library.prepare(e, workload.name, **inputs) for e in ("nikola", PRECOMPILED))
-    wanted = [array.tobytes() for array in late()]
+    """Run both on the same arrays, call by call."""
+    late = library.prepare("nikola", workload.name, **workload.inputs())
+    early = library.prepare_twin(PRECOMPILED, workload.name, of="nikola")
+    outputs = list(late())
+    wanted = [array.tobytes() for array in outputs]
+    for array in outputs:
+        array.fill(1)
     first, second = measure.milliseconds(early), measure.milliseconds(early)
     has_same_bits = [array.tobytes() for array in early()] == wanted
     return Figures(has_same_bits, time_ratio(late, early), first - second)

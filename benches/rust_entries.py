@@ -36,8 +36,9 @@ class Data(ctypes.Structure):
 class Storage:
     """The arrays that one job reads and writes."""
 
-    def __init__(self, inputs: Arrays) -> None:
+    def __init__(self, inputs: Arrays, spare: Iterable[Array] = ()) -> None:
         self.inputs = inputs
+        self._spare = iter(spare)
         self.outputs: list[Array] = []
         self.filled: list[Array] = []
 
@@ -55,8 +56,11 @@ class Storage:
         return array.ctypes.data if array.flags.c_contiguous else None
 
     def make_output(self, dtype: bytes, rank: int, shape: Any) -> int:
-        """Allocate an output as the peers do, and give its address."""
-        self.outputs.append(buffer(tuple(shape[:rank]), np.dtype(dtype.decode()).type))
+        """Take a spare output, or allocate one as the peers do, and give its address."""
+        output = next(self._spare, None)
+        if output is None:
+            output = buffer(tuple(shape[:rank]), np.dtype(dtype.decode()).type)
+        self.outputs.append(output)
         return self.outputs[-1].ctypes.data
 
 
@@ -101,9 +105,17 @@ class Library:
 
     def prepare(self, entry: str, workload: str, /, **inputs: Array) -> Run:
         """Make `workload` the job of `entry`, which may end in a `/` and a label."""
+        return self._bind(entry, workload, Storage(inputs))
+
+    def prepare_twin(self, entry: str, workload: str, of: str) -> Run:
+        """Do the same on the very arrays of the entry `of`, since their places affect speed."""
+        arrays = self._storage[of]
+        return self._bind(entry, workload, Storage(arrays.inputs, arrays.outputs))
+
+    def _bind(self, entry: str, workload: str, storage: Storage) -> Run:
         # An empty cache makes the first call a cold compile.
         os.environ["NIKOLA_CACHE_DIR"] = tempfile.mkdtemp(dir=self._scratch)
-        storage, name = Storage(inputs), entry.encode()
+        name = entry.encode()
         _raise_on(self._rust.bench_prepare(name, workload.encode(), byref(storage.callbacks())))
         self._storage[entry] = storage
 

@@ -8,9 +8,8 @@ use nikola::fpga::{Matrix, Vector};
 use nikola::{Boundary, Fpga, Program, lit};
 use nikola_rtl::Plan;
 
-/// Gives the clocks of the largest job.
 #[track_caller]
-fn flows<Args>(program: impl Program<Fpga, Args>, lanes: usize, shapes: &[[i64; 2]]) -> u64 {
+fn flows<Args>(program: impl Program<Fpga, Args>, lanes: usize, shapes: &[[i64; 2]]) {
     let (function, bench) = (function_of(program), bench(None));
     let built = engine(&bench, lanes, None).build(&function).unwrap();
     let (design, latency) =
@@ -28,7 +27,6 @@ fn flows<Args>(program: impl Program<Fpga, Args>, lanes: usize, shapes: &[[i64; 
             built.artifact.explanation
         );
     }
-    bench.last_clocks()
 }
 
 const VECTORS: &[[i64; 2]] = &[[1, 1], [1, 77], [1, 4095], [1, 10_000]];
@@ -48,6 +46,8 @@ rates! {
     black_scholes: 1, &VECTORS[..3], crate::black_scholes::<_, f32>;
     fir: 8, VECTORS, |xs| crate::fir(xs, &TAPS);
     float_dot_and_scan: 1, VECTORS, |xs: Vector<f32>, ys: Vector<f32>| (xs.dot(ys), xs.scan(0.5, |a, b| a + b));
+    row_sums: 2, &[[1, 1], [900, 3], [200, 70], [5, 4000]], |m: Matrix<f32>| m.rows().map(|row| row.sum());
+    filter_and_step: 4, VECTORS, |xs: Vector<i16>| xs.step_by([3]).filter(|x| x.gt(2)).scan(0, |a, b| a + b);
     blur: 4, &[[1, 1], [40, 3], [30, 101], [6, 2048]], |m: Matrix<u8>| {
         let weight = |k: i64| [1, 4, 6, 4, 1][(k + 2) as usize];
         let blurred = m.cast::<u16>().stencil(Boundary::Clamp, |window| {

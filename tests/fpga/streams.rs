@@ -2,6 +2,7 @@
 
 use crate::agreement::{Trial, with_lanes};
 use crate::programs::trials;
+use crate::tools::{Folder, assert_passes};
 use nikola::fpga::{Exp, Ix, Matrix, Vector};
 use nikola::{Boundary, Fill, cond, for_loop, generate, iota, lit, while_loop};
 
@@ -80,6 +81,33 @@ trials! {
         (nested, triangle, collatz(n.cast::<u32>() + 26))
     };
     faults: failing(4), |xs: Vector<i32>, by: Exp<i32>| {
-        xs.map(|x| cond(x.gt(by), || 1000 / (x - 99), || x % 7))
+        xs.map(|x| cond(x.gt(by), || 1000 / (x - 8), || x % 7))
     };
+}
+
+/// Icarus has four states, so it shows a value that was never set.
+#[test]
+#[ignore = "needs Verilator, Icarus and Yosys"]
+fn every_kind_of_stage_is_clean_and_has_no_unknown_bit() {
+    let program = |xs: Vector<u32>, m: Matrix<u32>, table: Vector<u8>| {
+        let keys = xs.step_by([3]).map(|x| x & 3);
+        let halved = xs.map(|x| while_loop(x, |x| x.gt(9), |x| x >> 1)).filter(|x| x.ne(5));
+        let near = m.stencil(Boundary::Mirror, |w| w.at((1, -1)) + w.at((-1, 2)));
+        let rows = near.rows().map(|row| row.reduce(1, mix));
+        (
+            halved.scan(0, mix),
+            xs.reduce(0, mix),
+            keys.histogram(4),
+            rows,
+            table.gather(rows & 1).fold(lit(0), |a, b| a * 3 + b),
+        )
+    };
+    let design = crate::devices::stalling(0).with_lanes(2).compile(program).unwrap();
+    let xs: Vec<u32> = (0..201).map(|k| k * k).collect();
+    let folder = Folder::with(|path, name| {
+        design.write_testbench(path, name, &xs, (&xs[..], [3, 67]), &[4, 9])
+    });
+    [folder.lint(), folder.check_structure(), folder.run_testbench()]
+        .into_iter()
+        .for_each(assert_passes);
 }

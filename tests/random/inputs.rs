@@ -3,7 +3,7 @@
 use crate::common::data::Data;
 use crate::common::edges::{edge_sizes, random_word};
 use fastrand::Rng;
-use nikola_lang::table::{ScalarType, Type};
+use nikola_lang::table::Type;
 
 /// A parameter of a program. Arrays of one family have the same rank and room.
 #[derive(Clone, Copy)]

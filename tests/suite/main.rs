@@ -2,7 +2,7 @@
 //!
 //! A test is a function of a `Device<B>`. The macros below stamp it out.
 
-/// Runs each test on the interpreter, with the passes on and off, and on the CPU and a GPU.
+/// Runs each test on the interpreter, with the passes on and off, and on the CPU, a GPU and an FPGA.
 macro_rules! on_every_target {
     ($($test:ident),* $(,)?) => {$(on_every_target!(@one $test);)*};
     (@one $test:ident $($more:item)*) => {
@@ -26,6 +26,12 @@ macro_rules! on_every_target {
             #[ignore = "needs a GPU, or scripts/with-emulated-gpu"]
             fn cuda() {
                 super::$test(&nikola::Cuda::new().unwrap());
+            }
+
+            #[test]
+            #[ignore = "needs Verilator"]
+            fn in_verilator() {
+                crate::hardware::run(module_path!(), super::$test);
             }
 
             $($more)*
@@ -75,6 +81,7 @@ mod devices;
 mod elements;
 mod expect;
 mod fast_math;
+mod hardware;
 mod inspection;
 mod limits;
 mod long_programs;

@@ -247,11 +247,26 @@ impl Graph {
     pub fn choose(&mut self, condition: NodeId, yes: NodeId, no: NodeId) -> NodeId {
         match self.value_of(condition) {
             Some(0) => no,
+            None if self.value_of(no) == Some(0) && self.is_zero_unless(yes, condition, 6) => yes,
             None if yes != no => {
                 self.node(Op::Choose, &[condition, yes, no], self[yes].range.or(self[no].range))
             }
             _ => yes,
         }
+    }
+
+    /// Whether `node` is zero wherever `condition` fails, as a tap before a stream's start is.
+    fn is_zero_unless(&self, node: NodeId, condition: NodeId, depth: usize) -> bool {
+        let is_zero = |&arg: &NodeId| depth > 0 && self.is_zero_unless(arg, condition, depth - 1);
+        self[node].range.holds(Range(0, 0))
+            && match self[node].op {
+                Op::Constant => true,
+                Op::Mul => self[node].args.iter().any(is_zero),
+                Op::Add | Op::Sub | Op::Shift(_) | Op::Narrow => {
+                    self[node].args.iter().all(is_zero)
+                }
+                _ => self.zero_unless.contains(&[node, condition]),
+            }
     }
 
     pub fn choose_each(&mut self, condition: NodeId, yes: &[NodeId], no: &[NodeId]) -> Vec<NodeId> {

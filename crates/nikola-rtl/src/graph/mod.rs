@@ -16,7 +16,7 @@ pub use unit::{Channel, Field, Port, Unit};
 
 use crate::netlist::{Logic, Netlist, WireId};
 use crate::operators::Operator;
-use nikola_core::ir::Map;
+use nikola_core::ir::{Map, Set};
 use nikola_lang::table_id;
 use std::collections::BTreeSet;
 
@@ -116,6 +116,8 @@ pub struct Graph {
     pub current: SegmentId,
     /// What the steady nodes that pipelines and units have used wait for.
     pub awaited: Events,
+    /// Pairs of an input and a condition without which it is zero.
+    pub zero_unless: Set<[NodeId; 2]>,
     shared: Map<(Op, Vec<NodeId>, Range, SegmentId), NodeId>,
 }
 
@@ -136,8 +138,9 @@ impl std::ops::Index<NodeId> for Graph {
 
 impl Graph {
     pub fn new() -> Self {
-        let (netlist, nodes, segments, units, awaited, shared) = Default::default();
-        let mut graph = Self { netlist, nodes, segments, units, current: STEADY, awaited, shared };
+        let (netlist, nodes, segments, units, awaited, zero_unless, shared) = Default::default();
+        let mut graph =
+            Self { netlist, nodes, segments, units, current: STEADY, awaited, zero_unless, shared };
         graph.begin_segment("The job's scalars.");
         graph
     }

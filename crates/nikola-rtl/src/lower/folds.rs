@@ -1,7 +1,7 @@
 //! Recurrences: loops that walk a stream, with a state that each beat hands to the next.
 
+use super::Lowerer;
 use super::walk::Walk;
-use super::{Array, Lowerer};
 use crate::graph::{NodeId, Range};
 use crate::parts::STATE;
 use nikola_core::analysis::ops_fed_by;
@@ -135,7 +135,7 @@ impl<'f> Lowerer<'f> {
                 Some((stored.extents[0], self.first_equal(extents[0])))
                     .filter(|(own, earlier)| own > earlier),
             );
-            self.bind_array(op.result(number), Array { ..stored });
+            self.bind_array(op.result(number), stored);
         }
         match is_outermost {
             true => state = self.latch(&state, Some(walk.last)),

@@ -56,7 +56,15 @@ impl Window {
             graph.pick(row, &rows.clone().map(tap).collect::<Vec<_>>())
         };
         let columns: Vec<_> = places.map(column).collect();
-        graph.pick(place, &columns)
+        let element = graph.pick(place, &columns);
+        // A window starts a job full of zeros, which is what most filters want before the first sample.
+        if let [(behind @ ..0, same)] = *reaches
+            && behind == same
+        {
+            let has_come = graph.is_at_least(lane(&self.indices[0], number), (-behind).into());
+            graph.zero_unless.insert([element, has_come]);
+        }
+        element
     }
 }
 

@@ -100,6 +100,11 @@ impl Logic {
         let own = self.width();
         match width.saturating_sub(own) {
             0 => self.slice(0, width),
+            _ if let Self::Number { value, .. } = *self
+                && !(is_signed && self.slice(own - 1, 1) == Self::TRUE) =>
+            {
+                Self::Number { value, width }
+            }
             more if is_signed => {
                 Self::join([self.clone(), Self::Repeat(more, self.slice(own - 1, 1).into())])
             }

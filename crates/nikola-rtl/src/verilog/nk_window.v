@@ -1,5 +1,6 @@
 // The beats round a place in a stream. Tap `r * COLUMNS + c` is `r` rows and `c` beats behind the
-// newest, which is `lead` beats ahead of the place. A tap outside the array holds junk.
+// newest, which is `lead` beats ahead of the place. A tap before the start of its first row is zero, and
+// any other outside the array holds junk.
 module nk_window #(
   parameter WIDTH = 1,
   parameter ROWS = 1,
@@ -44,7 +45,9 @@ module nk_window #(
       end else begin : wide
         reg [(COLUMNS-1)*WIDTH-1:0] older;
         wire [COLUMNS*WIDTH-1:0] all = {older, newest};
-        always @(posedge clk) if (in_take) older <= all[(COLUMNS-1)*WIDTH-1:0];
+        always @(posedge clk)
+          if (clear) older <= 0;
+          else if (in_take) older <= all[(COLUMNS-1)*WIDTH-1:0];
         assign taps[row*COLUMNS*WIDTH+:COLUMNS*WIDTH] = all;
       end
     end
