@@ -27,6 +27,7 @@ fn an_operation_that_cannot_stream_is_named() {
     is_refused(fpga.compile(|xs: Vector<u8>, n: Ix| for_loop(n, xs, |_, xs| xs * xs)), "an array in its state");
     is_refused(fpga.compile(|m: Matrix<u8>| m.rows().map(|row| row - row.sum())), "each row must be kept");
     is_refused(fpga.compile(|xs: Vector<f32>, at: Vector<u8>| xs.reduce_by_index(at, 9, 0.0, |a, b| a + b)), "these bins");
+    is_refused(fpga.compile(|m: Matrix<i64>| m.rows().enumerate().map(|(i, row)| row.reduce(0, |a, b| a * 3 + b + i))), "its own row");
 }
 
 #[test]
@@ -69,4 +70,20 @@ fn a_job_past_a_stated_limit_fails_and_the_next_runs() {
     let (moved, picked) =
         design.call((&[1, 2, 3, 4, 5, 6, 7, 8][..], [2, 4]), &[7, 8, 9], 3).unwrap();
     assert_eq!((moved.as_slice(), &picked[..]), (&[5, 6, 7, 8, 0, 0, 0, 0][..], &[7, 8, 7][..]));
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_row_that_waits_and_a_table_that_branches_share_are_held_to_their_limits() {
+    let program = |m: Matrix<u8>, xs: Vector<u8>, is_first: nikola::fpga::Exp<bool>| {
+        let both = m.rows().map(|row| row.sum() + row.reduce_max());
+        (both, nikola::cond(is_first, || xs.at(0), || xs.at(1)))
+    };
+    let design = stalling(2).with_max_width(40).with_max_length(3).compile(program).unwrap();
+    for (width, length, words) in [(900, 3, "`with_max_width`"), (40, 4, "`with_max_length`")] {
+        let error =
+            design.call((&[1; 900][..width], [1, width]), &[0; 4][..length], false).unwrap_err();
+        assert!(error.kind() == ErrorKind::Limit && error.message().contains(words), "{error}");
+    }
+    assert_eq!(design.call((&[1; 80][..], [2, 40]), &[7, 8, 9], false).unwrap(), (vec![41, 41], 8));
 }

@@ -67,6 +67,22 @@ trials! {
         let centred = xs - xs.reduce_min();
         (centred, cond(xs.sum().gt(100), || xs * 2, || xs.step_by([2])), xs.concat(centred))
     };
+    branch_not_taken: Trial { max_length: Some(2000), ..narrow(2) }, |xs: Vector<u8>, n: Ix| {
+        // Where the branch is not taken, the size is far past every limit.
+        let size = (n - 3).abs() * n.gt(8).select(1i64 << 28, 5i64) + 1;
+        let costly = || {
+            let made = iota(size).scan(0, |a, b| a + b);
+            made.step_by([2]).sum() + made.gather(xs.map(|_| lit(0))).sum()
+        };
+        cond(n.le(8), costly, || n)
+    };
+    seldom_met: Trial { max_length: Some(3000), ..narrow(2) }, |xs: Vector<u32>, m: Matrix<u32>, far: Exp<u8>| {
+        let bank = [3, 5].map(|by| xs.fold_map(lit(0), |s, x| (s * by + x, s)).1);
+        let least = far.cast::<i64>() << 63;
+        let (h, w) = m.shape();
+        let recut = m.reshape((1, h * w)).stencil(Boundary::Zero, |s| s.at((0, 300))).reshape((h, w));
+        (bank, m.reduce(m.reduce_max(), mix), generate(xs.len(), |i| xs.at(i + least + least)), m + recut)
+    };
     histograms: with_lanes(2), |keys: Vector<u8>, xs: Vector<i16>, bins: Ix| {
         let few = keys.cast::<i64>().map(|key| key % (bins + 1));
         (keys.histogram(256), xs.reduce_by_index(few, bins + 1, 5, |a, b| a.min(b)))

@@ -1,12 +1,13 @@
 //! Which loads can be served by a stream: those near the walk's own index, and those that step
 //! evenly through an array.
 
-use super::reads::{ReadKey, Window};
+use super::reads::ReadKey;
 use super::walk::Walk;
+use super::windows::Window;
 use super::{Binding, Lanes, Lowerer, StreamId};
-use crate::graph::NodeId;
+use crate::graph::{NodeId, Range};
 use nikola_core::analysis::{offsets, unchecked};
-use nikola_core::ir::{Map, Op, OpId, OpKind, ScalarOp, ValueId};
+use nikola_core::ir::{Function, Map, Op, OpId, OpKind, ScalarOp, ScalarType, ValueId};
 use nikola_lang::Result;
 use std::rc::Rc;
 
@@ -155,7 +156,8 @@ impl Lowerer<'_> {
             let mut starts = Vec::new();
             let step =
                 self.step(value, index, &mut starts, 8).filter(|_| self.graph.is_steady(extent))?;
-            Some(Stride { start: self.graph.sum(starts), step })
+            let start = self.graph.sum(starts);
+            Some(Stride { start: self.graph.wrap(start, Range::of(ScalarType::I64)), step })
         };
         at.iter().zip(axes).map(stride).collect()
     }
@@ -200,7 +202,7 @@ impl Lowerer<'_> {
                     *start = super::scalars::apply(
                         &mut self.graph,
                         op,
-                        nikola_core::ir::ScalarType::I64,
+                        ScalarType::I64,
                         &[*start, factor],
                     );
                 }
@@ -217,7 +219,7 @@ impl Lowerer<'_> {
 }
 
 /// Whether `op` has a load from a computed or given array whose indices follow `params`.
-pub fn has_load_along(function: &nikola_core::ir::Function, op: &Op, params: &[ValueId]) -> bool {
+pub fn has_load_along(function: &Function, op: &Op, params: &[ValueId]) -> bool {
     let mut has_one = false;
     function.walk(op.regions[0], &mut |_, load| {
         let follows = |(&value, &index): (&ValueId, &ValueId)| {

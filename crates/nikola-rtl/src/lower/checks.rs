@@ -47,6 +47,14 @@ impl Lowerer<'_> {
         self.trap(&[ok], &[vec![size], vec![most]], |_| Cause::Limit(limit, site));
     }
 
+    /// Makes a check on steady values before the stage starts, and whatever its branches do.
+    pub(super) fn outside_the_stage(&mut self, check: impl FnOnce(&mut Self)) {
+        let active = std::mem::replace(&mut self.context.active, vec![self.context.enabled]);
+        let segment = std::mem::replace(&mut self.graph.current, STEADY);
+        check(self);
+        (self.context.active, self.graph.current) = (active, segment);
+    }
+
     fn trap(&mut self, ok: &[NodeId], details: &[Lanes], cause: impl Fn(&mut Self) -> Cause) {
         // A check that is the same in all lanes is made in the first, unless a branch parts them.
         let is_uniform = ok.len() == 1 && self.context.conditions == 0;

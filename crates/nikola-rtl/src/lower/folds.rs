@@ -54,7 +54,6 @@ impl<'f> Lowerer<'f> {
         let is_constant = |&value: &ValueId| self.function.as_constant(value).is_some();
         op.is_sweep()
             && op.sinks().all(|layout| layout.sink == Sink::Store)
-            && op.results().all(|result| self.uses[result.index()] <= 1)
             && self.function[op.regions[0]].yields.iter().all(is_constant)
     }
 

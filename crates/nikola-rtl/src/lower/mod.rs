@@ -13,6 +13,7 @@ mod checks;
 mod floats;
 mod folds;
 mod integers;
+mod job;
 mod loops;
 mod ports;
 mod reads;
@@ -22,20 +23,21 @@ mod stages;
 mod streams;
 mod tables;
 mod walk;
+mod windows;
 
 pub use reads::ReadKey;
 pub use stages::Stage;
 pub use streams::{Reader, Stream, StreamId};
 
 use crate::design::Fault;
-use crate::graph::{Events, Graph, NodeId, Trap};
+use crate::graph::{Events, Graph, NodeId, SegmentId, Trap};
 use crate::netlist::Logic;
 use crate::rates::Rates;
+use job::Job;
 use nikola_core::ir::{
     Check, Data, Function, Map, Op, OpId, OpKind, RegionId, Set, SiteId, ValueId,
 };
 use nikola_lang::{Error, ErrorKind, Result};
-use ports::Job;
 use stages::Context;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -73,6 +75,8 @@ struct Array {
     data: Option<Arc<Data>>,
     /// Whether its length is known only once its stream has ended.
     is_open_ended: bool,
+    /// Whether the branch that makes it is taken. If not, its stream is empty and its extents are junk.
+    exists: NodeId,
 }
 
 pub struct Lowerer<'f> {
@@ -98,7 +102,7 @@ pub struct Lowerer<'f> {
     /// The checks on steady values, by the events that they wait for.
     steady_traps: BTreeMap<Events, Vec<Trap>>,
     /// Those of each segment, with their lanes.
-    traps: BTreeMap<crate::graph::SegmentId, Vec<(usize, Trap)>>,
+    traps: BTreeMap<SegmentId, Vec<(usize, Trap)>>,
     pub notes: Vec<String>,
 }
 
@@ -109,7 +113,7 @@ pub fn lower<'f>(
     buffered: &'f Set<ReadKey>,
 ) -> Result<Lowerer<'f>> {
     let mut graph = Graph::new();
-    let (job, context) = (Job::new(&mut graph), Context::new(&mut graph));
+    let (job, context) = (Job::new(&mut graph), Context::new(None, graph.constant(1)));
     let mut lowerer = Lowerer {
         function,
         settings,
@@ -190,7 +194,7 @@ impl Lowerer<'_> {
     }
 
     fn bind_array(&mut self, value: ValueId, array: Array) {
-        self.arrays.push(array);
+        self.arrays.push(Array { exists: self.context.is_reached(), ..array });
         self.bindings[value.index()] = Some(Binding::Array(ArrayId::new(self.arrays.len() - 1)));
     }
 

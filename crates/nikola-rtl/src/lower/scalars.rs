@@ -38,13 +38,19 @@ impl Lowerer<'_> {
         let is_sum = |op: &Op| {
             op.kind == OpKind::Scalar(ScalarOp::Add) && function.ty(op.result(0)).scalar.is_int()
         };
+        let is_filled_by = |op: &Op, blank: &Op| {
+            let is_only_its = |array: ValueId| {
+                self.uses[array.index()] == u32::from(op.operands.contains(&array))
+            };
+            op.kind == OpKind::For && self.is_blank(blank) && blank.results().all(is_only_its)
+        };
         let (mut absorbed, own) = (Set::default(), Set::from_iter(ops.iter().copied()));
         for op in ops.iter().map(|&id| &function[id]) {
             for &operand in op.operands.iter().filter(|operand| self.uses[operand.index()] == 1) {
                 if let Def::Result(maker) = function.def(operand)
                     && own.contains(&maker)
                     && (is_sum(op) && is_sum(&function[maker])
-                        || op.kind == OpKind::For && self.is_blank(&function[maker]))
+                        || is_filled_by(op, &function[maker]))
                 {
                     absorbed.insert(maker);
                 }

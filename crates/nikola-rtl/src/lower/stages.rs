@@ -3,7 +3,7 @@
 use super::access::Access;
 use super::walk::Walk;
 use super::{Lanes, Lowerer};
-use crate::graph::{EventId, Events, Graph, NodeId, Port, STEADY, SegmentId};
+use crate::graph::{EventId, Events, NodeId, Port, STEADY, SegmentId};
 use crate::netlist::Logic;
 use crate::parts::LATCH;
 use nikola_core::ir::{Map, OpId, ValueId};
@@ -34,6 +34,8 @@ pub struct Stage {
 #[derive(Clone)]
 pub struct Context {
     pub stage: Option<usize>,
+    /// Whether the stage runs at all, which a branch outside it decides.
+    pub enabled: NodeId,
     pub active: Lanes,
     /// The conditions that hold in the active lanes.
     pub known: Vec<ValueId>,
@@ -45,15 +47,19 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(graph: &mut Graph) -> Self {
+    pub fn new(stage: Option<usize>, enabled: NodeId) -> Self {
         let (known, walks, accesses) = Default::default();
-        Self { stage: None, active: vec![graph.constant(1)], known, conditions: 0, walks, accesses }
+        Self { stage, enabled, active: vec![enabled], known, conditions: 0, walks, accesses }
+    }
+
+    /// Whether the branches outside any stage come here.
+    pub fn is_reached(&self) -> NodeId {
+        if self.stage.is_some() { self.enabled } else { self.active[0] }
     }
 }
 
 impl Lowerer<'_> {
-    /// Lowers a stage for the operation `id`. One that serves another stage runs whatever branch
-    /// that is in.
+    /// Lowers a stage for the operation `id`.
     pub(super) fn stage<R>(
         &mut self,
         id: OpId,
@@ -76,10 +82,7 @@ impl Lowerer<'_> {
             recurrence: Vec::new(),
             has_loop: false,
         });
-        let mut context = Context { stage: Some(number), ..Context::new(&mut self.graph) };
-        if self.context.stage.is_none() {
-            context.active = self.context.active.clone();
-        }
+        let context = Context::new(Some(number), self.context.is_reached());
         let (context, awaited) = (
             std::mem::replace(&mut self.context, context),
             std::mem::take(&mut self.graph.awaited),

@@ -252,7 +252,10 @@ impl Lowerer<'_> {
                 self.stage(id, "cuts an array into other rows", |this| {
                     let walk = this.walk(id, &extents, 1, None);
                     let elements = this.elements((id, op.operands[0]), stream, &walk);
-                    this.store(&walk, &elements)
+                    // Its beats are not those of its source.
+                    let domain = this.rates.domain(this.context.stage);
+                    this.rates.relate(walk.domain, domain, Relation::Own(domain));
+                    this.store(&Walk { domain, ..walk }, &elements)
                 })
             }
             Some(_) => Array { extents, is_open_ended: false, ..source },

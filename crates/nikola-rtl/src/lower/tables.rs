@@ -1,8 +1,8 @@
 //! Arrays in memory on the chip, for loads that are not in order.
 
-use super::{Lanes, Lowerer};
+use super::{Array, Lanes, Lowerer, ReadKey};
 use crate::design::{Latency, Limit};
-use crate::graph::{Events, NodeId, Port, Range};
+use crate::graph::{Events, Graph, NodeId, Port, Range};
 use crate::netlist::{Logic, WireId};
 use crate::parts::FILL;
 use nikola_core::ir::{Data, OpId, ValueId};
@@ -19,7 +19,7 @@ pub struct Table {
 
 impl Lowerer<'_> {
     pub(super) fn element_count(&mut self, extents: &[NodeId]) -> NodeId {
-        let product = |graph: &mut crate::graph::Graph, a, b| {
+        let product = |graph: &mut Graph, a, b| {
             let product = graph.mul(a, b, 64);
             graph.wrap(product, Range::of_bits(64, false))
         };
@@ -36,7 +36,7 @@ impl Lowerer<'_> {
 
     /// Whether a read in order may come from a table. That needs a length which the user or the
     /// program has stated, unless the array has a table anyway.
-    pub fn may_buffer(&mut self, read: super::ReadKey) -> bool {
+    pub fn may_buffer(&mut self, read: ReadKey) -> bool {
         if self.buffered.contains(&read) || !self.function.ty(read.1).is_array() {
             return false;
         }
@@ -64,12 +64,14 @@ impl Lowerer<'_> {
 
     /// A stage that fills a table from the array's stream, an element a clock.
     fn filled_table(&mut self, id: OpId, array: ValueId) -> Table {
-        let super::Array { extents, stream, .. } = self.arrays[self.array(array).index()].clone();
+        let Array { extents, stream, exists, .. } = self.arrays[self.array(array).index()].clone();
         let (stream, count) =
             (stream.expect("an array has some form"), self.element_count(&extents));
         let (room, range) = (self.room_for(count), self.streams[stream.index()].range);
         let address_bits = Range(0, room.max(1) - 1).bits();
         self.stage(id, &format!("keeps up to {room} elements in a table"), |this| {
+            // Loads in other branches may use the table too.
+            this.context.active = vec![exists];
             this.limit(count, room, Limit::Length, this.function[id].site);
             let ((channel, beat), (event, done)) =
                 (this.subscribe(None, stream, 1, Latency::default()), this.end_event());

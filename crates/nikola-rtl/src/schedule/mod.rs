@@ -259,6 +259,7 @@ impl Writer<'_> {
         let widths = unit.widths.iter().map(|&(name, port)| (name, width(port)));
         let parameters = unit.parameters.iter().copied().chain(widths).collect();
         let mut inputs = vec![("clk", self.controls.clock.clone())];
+        // The few modules that outlast a job have no `clear`.
         inputs.extend(
             module.text.contains("input clear,").then(|| ("clear", self.controls.clear.clone())),
         );

@@ -1,9 +1,9 @@
 //! Reductions, in the canonical order.
 
 use super::tree::{Element, Operator};
-use crate::graph::{NodeId, Port, Range};
+use crate::graph::{NodeId, Op, Port, Range};
 use crate::lower::walk::Walk;
-use crate::lower::{Lanes, Lowerer};
+use crate::lower::{Lanes, Lowerer, refusal};
 use crate::parts::REDUCE;
 use nikola_core::ir::{OpId, SinkLayout};
 use nikola_lang::Result;
@@ -51,11 +51,16 @@ impl Lowerer<'_> {
         let packed = self.pack_together(walk, &self.context.active.clone(), fields)?;
         let (streams, key) =
             (packed.iter().flat_map(|array| array.stream), (id, self.function[id].result(0)));
-        self.stage(id, "a reduction of all rows as one", |this| {
+        let second = self.stages.len();
+        let total = self.stage(id, "a reduction of all rows as one", |this| {
             let walk = this.walk(id, &packed[0].extents, walk.lanes, packed[0].stream);
             let fields: Vec<_> = streams.map(|stream| this.elements(key, stream, &walk)).collect();
             this.reduce_job(operator, &walk, &fields)
-        })
+        });
+        // Waiting for the same, this stage has the read that a table can replace.
+        let own = self.this_stage().ends.clone();
+        self.graph.awaited.extend(self.stages[second].awaits.difference(&own));
+        total
     }
 
     /// The total so far, which at the last beat is the row's.
@@ -132,6 +137,16 @@ impl Lowerer<'_> {
         });
         let always = self.graph.constant(1);
         let (combined, graph) = (self.combine(operator, &left, &right, always)?, &mut self.graph);
+        if graph.nodes.iter().any(|node| node.segment == graph.current && node.op == Op::Carried) {
+            let why =
+                "all rows share its hardware; apply that value in a `map` before the reduction";
+            return Err(refusal(
+                self.function,
+                operator.site,
+                "an operator that uses a value of its own row",
+                why,
+            ));
+        }
         let mut ports = vec![
             ("pair_valid", Port::Drives(entry.valid)),
             ("pair_left", graph.gives(&left)),

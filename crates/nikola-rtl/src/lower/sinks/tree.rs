@@ -3,7 +3,7 @@
 use crate::graph::{NodeId, Range};
 use crate::lower::walk::Walk;
 use crate::lower::{Lanes, Lowerer, lane};
-use nikola_core::ir::{Constant, Op, OpKind, RegionId, ScalarOp, SinkLayout};
+use nikola_core::ir::{Constant, Op, OpKind, RegionId, ScalarOp, SinkLayout, SiteId};
 use nikola_lang::Result;
 use nikola_lang::library::array::identity;
 
@@ -12,6 +12,7 @@ pub type Element = Vec<NodeId>;
 
 pub struct Operator {
     region: RegionId,
+    pub site: SiteId,
     pub seeds: Element,
     pub ranges: Vec<Range>,
     /// What it applies and the value that changes nothing, where any order gives the same bits and
@@ -48,7 +49,13 @@ impl Lowerer<'_> {
         } else {
             self.singles(&op.operands[layout.operands.clone()])
         };
-        Ok(Operator { region, seeds, ranges: types.into_iter().map(Range::of).collect(), plain })
+        Ok(Operator {
+            region,
+            site: op.site,
+            seeds,
+            ranges: types.into_iter().map(Range::of).collect(),
+            plain,
+        })
     }
 
     /// `left ⊕ right`, whose checks count only `when` that holds.
