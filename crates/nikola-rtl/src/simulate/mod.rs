@@ -2,8 +2,8 @@
 //! `streams` clock by clock.
 
 mod job;
-mod model;
-mod noise;
+pub mod model;
+pub mod noise;
 mod streams;
 mod verilator;
 
@@ -79,7 +79,7 @@ impl Simulation {
 
     fn model(&self) -> Result<&'static Model> {
         let mut slot = lock(&self.model);
-        let model = slot.map_or_else(|| Model::of(&self.source, &self.ports), Ok)?;
+        let model = slot.map_or_else(|| Model::of(&self.source, &self.ports.all), Ok)?;
         Ok(slot.insert(model))
     }
 
@@ -88,7 +88,7 @@ impl Simulation {
             return Ok(idle);
         }
         let seed = self.bench.stall_seed;
-        let mut core = self.model()?.instance(&self.ports, seed.unwrap_or(0))?;
+        let mut core = self.model()?.instance(&self.ports.all, seed.unwrap_or(0))?;
         job::reset(&mut core, &self.ports).map_err(breach_error)?;
         Ok((core, Noise::new(seed)))
     }

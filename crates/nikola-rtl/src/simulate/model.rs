@@ -3,13 +3,16 @@
 use super::lock;
 use super::noise::Noise;
 use super::verilator::{Key, Verilator};
-use crate::ports::{Handshake, PortId, Ports};
+use crate::ports::{Handshake, Port, PortId};
 use nikola_core::loader::Loaded;
 use nikola_lang::{Error, ErrorKind, Result};
 use std::collections::BTreeMap;
 use std::ffi::{c_int, c_void};
 use std::sync::Mutex;
 use std::{ptr, slice};
+
+/// Every list of ports starts with the clock.
+const CLOCK: PortId = 0;
 
 /// Where Verilator keeps a port: little-endian, with zeros above its width.
 #[derive(Clone, Copy)]
@@ -32,7 +35,7 @@ pub struct Model(Functions);
 
 impl Model {
     /// Threads keep hold of Verilator's runtime until they end, so a model is never unloaded.
-    pub fn of(source: &str, ports: &Ports) -> Result<&'static Self> {
+    pub fn of(source: &str, ports: &[Port]) -> Result<&'static Self> {
         type Slot = Mutex<Option<&'static Model>>;
         static LOADED: Mutex<BTreeMap<Key, &Slot>> = Mutex::new(BTreeMap::new());
 
@@ -52,24 +55,19 @@ impl Model {
     }
 
     /// A core whose registers are random. `ports` are those that the model was built with.
-    pub fn instance(&self, ports: &Ports, seed: u64) -> Result<Instance> {
-        let mut pins = vec![Pin { place: ptr::null_mut(), size: 0 }; ports.all.len()];
+    pub fn instance(&self, ports: &[Port], seed: u64) -> Result<Instance> {
+        let mut pins = vec![Pin { place: ptr::null_mut(), size: 0 }; ports.len()];
         // Verilator takes zero to mean a seed that never repeats.
         let seed = (seed % c_int::MAX as u64) as c_int + 1;
         // SAFETY: it writes one pin for each port.
         let handle = unsafe { (self.0.create)(seed, pins.as_mut_ptr()) };
-        let bits = ports.all.iter().map(|port| port.bits).collect();
-        let instance = Instance { functions: self.0, handle, pins, bits, clock: ports.clock };
+        let bits = ports.iter().map(|port| port.bits).collect();
+        let instance = Instance { functions: self.0, handle, pins, bits };
         let storage = |bits: usize| match bits {
             ..=64 => bits.div_ceil(8).next_power_of_two(),
             _ => bits.div_ceil(32) * 4,
         };
-        match ports
-            .all
-            .iter()
-            .zip(&instance.pins)
-            .find(|(port, pin)| storage(port.bits) != pin.size)
-        {
+        match ports.iter().zip(&instance.pins).find(|(port, pin)| storage(port.bits) != pin.size) {
             Some((port, _)) => Err(Error::new(
                 ErrorKind::Internal,
                 format!("the design's port `{}` does not have {} bits", port.name, port.bits),
@@ -84,7 +82,6 @@ pub struct Instance {
     handle: *mut c_void,
     pins: Vec<Pin>,
     bits: Vec<usize>,
-    clock: PortId,
 }
 
 // SAFETY: it owns all that it points to, and `model.cpp` enters its context on each call.
@@ -141,7 +138,7 @@ impl Instance {
     }
 
     fn evaluate(&mut self, clock: bool) {
-        self.set(self.clock, clock);
+        self.set(CLOCK, clock);
         // SAFETY: the handle is live, and only this thread has it.
         unsafe { (self.functions.evaluate)(self.handle) }
     }

@@ -2,7 +2,7 @@
 
 use super::lock;
 use crate::backend::TOP;
-use crate::ports::Ports;
+use crate::ports::Port;
 use nikola_core::cache::{self, in_scratch_folder};
 use nikola_core::tool::{self, Tool, excerpt};
 use nikola_lang::{Error, ErrorKind, Result};
@@ -98,8 +98,8 @@ impl Verilator {
         Ok(Self { verilator, compiler })
     }
 
-    pub fn recipe<'a>(&'a self, verilog: &'a str, ports: &Ports) -> Recipe<'a> {
-        let list: String = ports.all.iter().map(|port| format!(" PORT({})", port.name)).collect();
+    pub fn recipe<'a>(&'a self, verilog: &'a str, ports: &[Port]) -> Recipe<'a> {
+        let list: String = ports.iter().map(|port| format!(" PORT({})", port.name)).collect();
         Recipe { tools: self, verilog, wrapper: format!("#define NIKOLA_PORTS{list}\n{MODEL}") }
     }
 
