@@ -42,7 +42,6 @@ pub struct Group {
 pub struct Ports {
     pub all: Vec<Port>,
     pub lanes: usize,
-    pub clock: PortId,
     pub reset: PortId,
     pub start: Handshake,
     pub params: Vec<Group>,
@@ -92,10 +91,10 @@ impl List {
 impl Ports {
     pub fn of(design: &Design, interface: &Interface) -> Self {
         let mut list = List { ports: Vec::new(), lanes: design.lanes };
+        list.port("aclk", 1, true);
         let (params, results) = (interface.params.iter(), interface.results.iter());
         Self {
             lanes: design.lanes,
-            clock: list.port("aclk", 1, true),
             reset: list.port("aresetn", 1, true),
             start: list.handshake("start_", true),
             params: (params.enumerate())
