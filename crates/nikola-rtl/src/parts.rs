@@ -4,6 +4,7 @@ use crate::module;
 use crate::module::Module;
 
 pub static BINS: Module = module!("nk_bins");
+pub static BIT_PACK: Module = module!("nk_bit_pack", SLICE);
 pub static CARRY: Module = module!("nk_carry", FIFO);
 pub static DELAY: Module = module!("nk_delay");
 pub static FIFO: Module = module!("nk_fifo");
