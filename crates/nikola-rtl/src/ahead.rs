@@ -25,6 +25,7 @@ packed!(
         Extent,
         Width,
         Length,
+        Memory,
     }
 );
 

@@ -45,6 +45,8 @@ pub enum Limit {
     Extent,
     Width,
     Length,
+    /// Of the card's logical space, in bytes.
+    Memory,
 }
 
 impl Design {
@@ -74,7 +76,11 @@ impl Design {
             Limit::Length => format!(
                 "{size} elements do not fit the design's table of {most}; state more with `with_max_length`"
             ),
+            Limit::Memory => format!(
+                "the card's memory is full: this array would end at byte {size}, and the room ends at {most}"
+            ),
         };
-        Error::new(ErrorKind::Limit, message).at(interface.sites.get(site).clone())
+        let kind = if limit == Limit::Memory { ErrorKind::Memory } else { ErrorKind::Limit };
+        Error::new(kind, message).at(interface.sites.get(site).clone())
     }
 }

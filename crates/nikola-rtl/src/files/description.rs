@@ -55,6 +55,7 @@ fn fault(number: usize, fault: &Fault, interface: &Interface) -> Json {
         Cause::Limit(Limit::Extent, site) => ("max_extent", site, None),
         Cause::Limit(Limit::Width, site) => ("max_width", site, None),
         Cause::Limit(Limit::Length, site) => ("max_length", site, None),
+        Cause::Limit(Limit::Memory, site) => ("card_memory", site, None),
     };
     let site = interface.sites.get(site);
     let mut fields = vec![
