@@ -30,6 +30,8 @@ pub enum ErrorKind {
     Unavailable,
     /// A bug in nikola.
     Internal,
+    /// Tokens break their grammar, or stored records their format.
+    Malformed,
 }
 
 /// A failure, with its cause and the place in the user's source that it belongs to.
