@@ -35,6 +35,11 @@ pub struct Options {
     pub max_width: Option<usize>,
     /// The most elements of an array that hardware keeps on the chip, if the user has said.
     pub max_length: Option<usize>,
+    /// Whether hardware stores each array result as records, at their exact widths.
+    pub packs_results: bool,
+    /// For each flat result, whether it is a further field of the array before it. If this is
+    /// empty, none is.
+    pub result_ties: Vec<bool>,
     pub log: Log,
 }
 

@@ -63,24 +63,30 @@ impl Design {
     /// What a job means that ends with these `fault_number` and `fault_details`.
     pub fn error(&self, interface: &Interface, number: usize, details: &[i64]) -> Error {
         let Fault { cause, details: count } = self.faults[number];
-        let (limit, site) = match cause {
-            Cause::Check(check) => return interface.failure(check, &details[..count]),
-            Cause::Limit(limit, site) => (limit, site),
-        };
-        let (size, most) = (details[0], details[1]);
-        let message = match limit {
-            Limit::Extent => format!("a design counts to {most}, and this needs {size}"),
-            Limit::Width => format!(
+        match cause {
+            Cause::Check(check) => interface.failure(check, &details[..count]),
+            Cause::Limit(limit, site) => {
+                limit.error(details[0], details[1]).at(interface.sites.get(site).clone())
+            }
+        }
+    }
+}
+
+impl Limit {
+    pub fn error(self, size: i64, most: i64) -> Error {
+        let message = match self {
+            Self::Extent => format!("a design counts to {most}, and this needs {size}"),
+            Self::Width => format!(
                 "rows of {size} elements do not fit the design's buffers of {most}; state more with `with_max_width`"
             ),
-            Limit::Length => format!(
+            Self::Length => format!(
                 "{size} elements do not fit the design's table of {most}; state more with `with_max_length`"
             ),
-            Limit::Memory => format!(
+            Self::Memory => format!(
                 "the card's memory is full: this array would end at byte {size}, and the room ends at {most}"
             ),
         };
-        let kind = if limit == Limit::Memory { ErrorKind::Memory } else { ErrorKind::Limit };
-        Error::new(kind, message).at(interface.sites.get(site).clone())
+        let kind = if self == Self::Memory { ErrorKind::Memory } else { ErrorKind::Limit };
+        Error::new(kind, message)
     }
 }

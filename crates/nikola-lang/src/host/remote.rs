@@ -6,12 +6,17 @@ use crate::{Error, ErrorKind, Result};
 use std::any::Any;
 use std::fmt::{self, Debug};
 
-/// Whose memory an address is in: the host's, or from 1 up, a GPU's.
+/// Whose memory an address is in: the host's, from 1 up a GPU's, or from 2^32 up a simulated card's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Home(pub u64);
 
 impl Home {
     pub const HOST: Self = Self(0);
+    const FIRST_CARD: u64 = 1 << 32;
+
+    pub fn of_card(number: u64) -> Self {
+        Self(Self::FIRST_CARD + number)
+    }
 
     /// Refuses memory that is neither the host's nor at `own`.
     pub fn check_reached_from(self, own: Self) -> Result<()> {
@@ -25,9 +30,10 @@ impl Home {
 
 impl fmt::Display for Home {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.0.checked_sub(1) {
-            Some(number) => write!(f, "GPU {number}"),
-            None => f.write_str("the host"),
+        match self.0 {
+            0 => f.write_str("the host"),
+            gpu @ 1..Self::FIRST_CARD => write!(f, "GPU {}", gpu - 1),
+            card => write!(f, "card {}", card - Self::FIRST_CARD),
         }
     }
 }

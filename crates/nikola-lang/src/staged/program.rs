@@ -23,6 +23,10 @@ pub trait Program<B, Args> {
     /// [`Ty::append_ties`] of each parameter.
     #[doc(hidden)]
     fn ties() -> Vec<bool>;
+
+    /// The same of its result.
+    #[doc(hidden)]
+    fn result_ties() -> Vec<bool>;
 }
 
 macro_rules! program {
@@ -50,6 +54,12 @@ macro_rules! program {
             fn ties() -> Vec<bool> {
                 let mut ties = Vec::new();
                 $($V::Ty::append_ties(&mut ties);)*
+                ties
+            }
+
+            fn result_ties() -> Vec<bool> {
+                let mut ties = Vec::new();
+                <O::Ty as Ty>::append_ties(&mut ties);
                 ties
             }
         }
