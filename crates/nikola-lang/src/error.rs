@@ -30,7 +30,7 @@ pub enum ErrorKind {
     Unavailable,
     /// A bug in nikola.
     Internal,
-    /// Tokens break their grammar, or stored records their format.
+    /// Tokens break their grammar, or records or a layout their format.
     Malformed,
 }
 
