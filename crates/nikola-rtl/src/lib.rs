@@ -4,7 +4,8 @@
 #![doc(hidden)]
 
 mod ahead;
-mod backend;
+pub mod backend;
+pub mod card;
 pub mod design;
 mod explain;
 mod files;
@@ -12,14 +13,14 @@ pub mod generate;
 mod graph;
 mod lower;
 pub mod module;
-mod netlist;
+pub mod netlist;
 pub mod operators;
-mod parts;
-mod ports;
+pub mod parts;
+pub mod ports;
 mod queues;
 mod rates;
 mod schedule;
-mod simulate;
+pub mod simulate;
 mod value;
 
 pub use backend::{Plan, RtlBackend};

@@ -24,3 +24,21 @@ pub static SWEEP: Module = module!("nk_sweep");
 pub static TIMER: Module = module!("nk_timer");
 pub static UNPACK: Module = module!("nk_unpack", SLICE);
 pub static WINDOW: Module = module!("nk_window", LINE);
+
+// The card's memory.
+pub static AXI_MASTER: Module = module!("nk_axi_master", PIPE);
+pub static CARD_PORT: Module =
+    module!("nk_card_port", LINE_READS, LINE_WRITES, LOCATE, PIPE, TOKENS);
+pub static CHANNEL_MUX: Module = module!("nk_channel_mux", FIFO, PIPE, TURNS);
+pub static CONTROL: Module = module!("nk_control");
+pub static FAST_PORT: Module =
+    module!("nk_fast_port", BURSTS, LINE_READS, LINE_WRITES, LOCATE, PIECES, TOKENS);
+pub static PIPE: Module = module!("nk_pipe");
+pub static READ_CREDIT: Module = module!("nk_read_credit", FIFO, PIECES);
+static BURSTS: Module = module!("nk_bursts", FIFO);
+static LINE_READS: Module = module!("nk_line_reads", FIFO, PIPE, READ_CREDIT);
+static LINE_WRITES: Module = module!("nk_line_writes", LOCATE, PIPE);
+static LOCATE: Module = module!("nk_locate");
+static PIECES: Module = module!("nk_pieces", PIPE);
+static TOKENS: Module = module!("nk_tokens");
+static TURNS: Module = module!("nk_turns");

@@ -84,6 +84,13 @@ impl Netlist {
         wire
     }
 
+    /// The same, with no number after its name.
+    pub fn name_exactly(&mut self, name: &str, value: Logic) -> Logic {
+        let wire = self.declare(name.into(), value.width(), Kind::Net);
+        self.assign(&wire, value);
+        wire
+    }
+
     pub fn register(&mut self, role: &str, enable: &Logic, value: Logic) -> Logic {
         let register = self.blank_register(role, value.width());
         self.clock(&register, enable, value);

@@ -1,11 +1,14 @@
 //! Runs a design's Verilog: `verilator` builds a `model` of it, and a `job` drives that model's
-//! `streams` clock by clock.
+//! `streams` clock by clock. A `board` does so for a kernel, with a card's memory.
 
+pub mod board;
 mod job;
 pub mod model;
 pub mod noise;
 mod streams;
 mod verilator;
+
+pub use board::Board;
 
 use crate::backend::Plan;
 use crate::ports::Ports;

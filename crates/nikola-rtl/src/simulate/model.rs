@@ -115,6 +115,11 @@ impl Instance {
         bytes.copy_from_slice(&value.into().to_le_bytes()[..bytes.len()]);
     }
 
+    /// The same for a port of one bit, but quicker where nothing is optimised.
+    pub fn set_bit(&mut self, port: PortId, is_high: bool) {
+        self.bytes_mut(port)[0] = is_high as u8;
+    }
+
     /// Puts junk on a port, if the noise is on.
     pub fn scramble(&mut self, port: PortId, noise: &mut Noise) {
         if noise.is_on() {
