@@ -7,6 +7,9 @@ use nikola_core::ir::Type;
 /// The width of an extent.
 pub const EXTENT_BITS: usize = 32;
 
+/// Vitis requires this name of a kernel's port, though Verilator reserves it as a word of some C++.
+pub const INTERRUPT: &str = "interrupt";
+
 /// A port's place in [`Ports::all`].
 pub type PortId = usize;
 

@@ -26,4 +26,4 @@ pub const READ_CLOCKS: u64 = 18;
 
 /// The kernel's clocks from a flush to `is_quiet`, after a lone write. Each further line of the
 /// last burst, which has up to 32, takes one more.
-pub const WRITE_CLOCKS: u64 = 18;
+pub const WRITE_CLOCKS: u64 = 17;

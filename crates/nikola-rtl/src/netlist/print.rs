@@ -1,6 +1,7 @@
 //! Writes a netlist as Verilog. Each wire is declared just before it is first named.
 
 use super::{Instance, Item, Kind, Logic, Netlist, Wire, WireId};
+use crate::ports::INTERRUPT;
 use nikola_core::kernel::comment_text;
 use std::fmt::{self, Display, Formatter};
 
@@ -69,6 +70,9 @@ impl Display for Shown<'_> {
 
 impl Display for Wire {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        if self.name == INTERRUPT {
+            f.write_str("/* verilator lint_off SYMRSVDWORD */ ")?;
+        }
         f.write_str(match self.kind {
             Kind::Input => "input ",
             Kind::Output => "output ",

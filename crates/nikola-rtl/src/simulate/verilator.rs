@@ -2,7 +2,7 @@
 
 use super::lock;
 use crate::backend::TOP;
-use crate::ports::Port;
+use crate::ports::{INTERRUPT, Port};
 use nikola_core::cache::{self, in_scratch_folder};
 use nikola_core::tool::{self, Tool, excerpt};
 use nikola_lang::{Error, ErrorKind, Result};
@@ -99,7 +99,10 @@ impl Verilator {
     }
 
     pub fn recipe<'a>(&'a self, verilog: &'a str, ports: &[Port]) -> Recipe<'a> {
-        let list: String = ports.iter().map(|port| format!(" PORT({})", port.name)).collect();
+        let member = |Port { name, .. }: &Port| {
+            format!(" PORT({}{name})", if name == INTERRUPT { "__SYM__" } else { "" })
+        };
+        let list: String = ports.iter().map(member).collect();
         Recipe { tools: self, verilog, wrapper: format!("#define NIKOLA_PORTS{list}\n{MODEL}") }
     }
 

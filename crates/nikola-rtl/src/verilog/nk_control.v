@@ -25,7 +25,7 @@ module nk_control #(
   output reg rvalid,
   input rready,
   output reg [31:0] rdata,
-  output reg interrupt,
+  output reg interrupts,
 
   output reg start,
   input done,
@@ -55,7 +55,7 @@ module nk_control #(
     if (reads) rdata <= araddr[15:2] < WORDS[13:0] ? words[{araddr[2+:PLACE], 5'd0}+:32] : 32'd0;
     if (reset) begin
       {has_address, bvalid, rvalid, start, is_running, is_done} <= 0;
-      {is_enabled, enabled_causes, causes, interrupt} <= 0;
+      {is_enabled, enabled_causes, causes, interrupts} <= 0;
       settings <= 0;
     end else begin
       has_address <= has_address ? !wvalid : awvalid && awready;
@@ -67,7 +67,7 @@ module nk_control #(
       if (sets_flags && target == 1) is_enabled <= wdata[0];
       if (sets_flags && target == 2) enabled_causes <= wdata[1:0];
       causes <= (sets_flags && target == 3 ? causes ^ wdata[1:0] : causes) | (ends ? enabled_causes : 2'd0);
-      interrupt <= is_enabled && |causes;
+      interrupts <= is_enabled && |causes;
       if (writes && !is_running)
         for (k = 0; k < 2 * SETTINGS; k = k + 1)
           if (target == k[13:0] + 14'd4) settings[32*k+:32] <= settings[32*k+:32] & ~mask | wdata & mask;

@@ -31,7 +31,7 @@ module nk_line_reads #(
   wire [511:0] cut;
   assign run_ready = may_ask && may_queue;
 
-  nk_read_credit #(.CHANNELS(CHANNELS), .BEAT(BEAT), .LINE(LINE)) credit (
+  nk_read_credit #(.CHANNELS(CHANNELS), .BEAT(BEAT), .LINE(LINE)) read_credit (
     .clk(clk), .clear(clear),
     .run_valid(run_valid && may_queue), .run_ready(may_ask),
     .run_channel(run_channel), .run_line(run_line), .run_count(beats),

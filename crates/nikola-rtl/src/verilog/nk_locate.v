@@ -13,7 +13,7 @@ module nk_locate #(
   output [3:0] offset,  // In words of 8 bytes.
   output [8:0] room  // The lines from this one to its granule's end, or 256 if there are more.
 );
-  localparam [39:0] C = {8'd0, CHANNELS[31:0]}, G = {8'd0, GRANULE[31:0]};
+  localparam [39:0] C = {36'd0, CHANNELS[3:0]}, G = {19'd0, GRANULE[20:0]};
 
   // No card has 16 times a channel's lines, and fewer bits make smaller dividers.
   wire [39:0] kept = logical & ~({40{1'b1}} << LINE + 4);

@@ -5,6 +5,7 @@ use super::{Builder, connect};
 use crate::card::Card;
 use crate::netlist::Logic;
 use crate::parts::CONTROL;
+use crate::ports::INTERRUPT;
 use nikola_lang::{Error, ErrorKind, Result};
 
 /// Offsets in bytes. Bases, arguments and results have 64 bits each, the low half first.
@@ -96,7 +97,7 @@ impl Builder<'_> {
         let mut outputs = connect([
             ("start", &control.start),
             ("settings", &settings),
-            ("interrupt", &self.pins.get("", "interrupt")),
+            ("interrupts", &self.pins.get("", INTERRUPT)),
         ]);
         outputs.extend(FROM_CONTROL.iter().map(pin));
         let sizes = vec![("SETTINGS", settings.width() / 64), ("RESULTS", results.width() / 64)];

@@ -2,7 +2,7 @@
 
 use crate::card::Card;
 use crate::netlist::{Logic, Netlist};
-use crate::ports::Port;
+use crate::ports::{INTERRUPT, Port};
 use std::collections::HashMap;
 
 pub const CONTROL_PREFIX: &str = "s_axi_control_";
@@ -63,7 +63,7 @@ pub fn ports(card: &Card) -> Vec<Port> {
         ports.extend(signals.iter().map(port));
     };
     add("", &[("ap_clk", 1), ("ap_rst_n", 1)], true);
-    add("", &[("interrupt", 1)], false);
+    add("", &[(INTERRUPT, 1)], false);
     add(CONTROL_PREFIX, TO_CONTROL, true);
     add(CONTROL_PREFIX, FROM_CONTROL, false);
     add(CONTROL_PREFIX, CONTROL_RESPONSES, false);

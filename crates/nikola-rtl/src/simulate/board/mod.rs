@@ -14,7 +14,7 @@ use super::noise::Noise;
 use super::{Bench, Breach, breach_error};
 use crate::card::shell::{self, Registers};
 use crate::card::{Card, Channels};
-use crate::ports::{Port, PortId};
+use crate::ports::{INTERRUPT, Port, PortId};
 use bus::find;
 use nikola_lang::Result;
 use std::sync::atomic::Ordering::Relaxed;
@@ -93,7 +93,7 @@ pub fn reset(core: &mut Instance, ports: &[Port]) -> Result<(), Breach> {
     core.tick();
     core.set(resetn, true);
     let is_offer =
-        |name: &str| name == "interrupt" || name.contains("_axi_") && name.ends_with("valid");
+        |name: &str| name == INTERRUPT || name.contains("_axi_") && name.ends_with("valid");
     let mut offers =
         ports.iter().enumerate().filter(|(_, port)| !port.is_input && is_offer(&port.name));
     match offers.find(|&(id, _)| core.is_high(id)) {
@@ -125,7 +125,7 @@ impl<'a> Job<'a> {
             slaves: (0..board.card.channels()).map(slave).collect(),
             noise: &mut board.noise,
             host: Host::new(&board.ports),
-            interrupt: find(&board.ports, "", "interrupt"),
+            interrupt: find(&board.ports, "", INTERRUPT),
             results: board.results,
             max_idle_clocks: board.bench.max_idle_clocks,
             idle_clocks: 0,
