@@ -74,7 +74,7 @@ impl Resources {
     }
 }
 
-fn rate(stage: &Stage, schedule: &Schedule) -> String {
+pub fn rate(stage: &Stage, schedule: &Schedule) -> String {
     let clocks =
         stage.recurrence.iter().map(|segment| schedule.lengths[segment.index()]).max().unwrap_or(0)
             + 1;
@@ -89,21 +89,28 @@ pub fn latency_in_words(Latency { clocks, rows, per_doubling }: Latency) -> Stri
     format!("{clocks} clocks{}{}", rows.unwrap_or_default(), doublings.unwrap_or_default())
 }
 
+pub fn resources(graph: &Graph, schedule: &Schedule, netlist: &Netlist) -> String {
+    let (registers, memory) = netlist.stored_bits();
+    let mut total = Resources { registers, memory, ..Resources::default() };
+    total.add_logic(graph, schedule);
+    netlist.instances().for_each(|instance| total.add_unit(instance));
+    let Resources { luts, registers, dsps, memory } = total;
+    format!(
+        "estimated for an ECP5: {luts} LUTs, {registers} registers, {dsps} DSPs, {memory} bits of memory"
+    )
+}
+
 pub fn explain(
     stages: &[Stage],
     events: &[usize],
     (graph, schedule, netlist): (&Graph, &Schedule, &Netlist),
     latency: Latency,
 ) -> String {
-    let (registers, memory) = netlist.stored_bits();
-    let mut total = Resources { registers, memory, ..Resources::default() };
-    total.add_logic(graph, schedule);
-    netlist.instances().for_each(|instance| total.add_unit(instance));
-    let Resources { luts, registers, dsps, memory } = total;
     let mut text = format!(
-        "stages: {}, latency: {}\nestimated for an ECP5: {luts} LUTs, {registers} registers, {dsps} DSPs, {memory} bits of memory\n",
+        "stages: {}, latency: {}\n{}\n",
         stages.len(),
-        latency_in_words(latency)
+        latency_in_words(latency),
+        resources(graph, schedule, netlist)
     );
     for stage in stages {
         let awaited: std::collections::BTreeSet<_> =

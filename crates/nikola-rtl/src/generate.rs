@@ -17,8 +17,6 @@ const MAX_LANES: usize = 64;
 const USUAL_WIDTH: usize = 2048;
 const USUAL_LENGTH: usize = 4096;
 const MAX_WORDS: usize = 1 << 24;
-/// Connecting stages takes time in the square of their number.
-const MAX_STAGES: usize = 1024;
 
 pub struct Generated {
     pub design: Design,
@@ -26,7 +24,7 @@ pub struct Generated {
     pub explanation: String,
 }
 
-fn settings(options: &Options) -> Result<Settings> {
+pub(crate) fn settings(options: &Options) -> Result<Settings> {
     let refuse = |message: String| Err(Error::new(ErrorKind::Limit, message));
     let lanes = options.lanes.max(1);
     if !lanes.is_power_of_two() || lanes > MAX_LANES {
@@ -53,14 +51,6 @@ fn settings(options: &Options) -> Result<Settings> {
 /// The read that must come from a table for the rest to stream, if there is one.
 fn read_to_buffer(function: &Function, lowerer: &mut Lowerer) -> Result<Option<ReadKey>> {
     let Lowerer { stages, events, rates, .. } = &*lowerer;
-    if stages.len() > MAX_STAGES {
-        return Err(refusal(
-            function,
-            Default::default(),
-            "this program",
-            &format!("it has over {MAX_STAGES} stages"),
-        ));
-    }
     let waits = stages.iter().enumerate().flat_map(|(number, stage)| {
         stage.awaits.iter().map(move |event| [number, events[event.index()].1])
     });
@@ -78,8 +68,7 @@ fn read_to_buffer(function: &Function, lowerer: &mut Lowerer) -> Result<Option<R
             "it takes that array at another rate than one that is made from the same source"
         }
     };
-    let advice =
-        "so the array must be kept on the chip: state its greatest length with `with_max_length`";
+    let advice = "so the array must be kept on the chip: state its greatest length with `with_max_length`, or give it memory with `with_card`";
     Err(refusal(
         function,
         function[reader].site,
@@ -88,7 +77,7 @@ fn read_to_buffer(function: &Function, lowerer: &mut Lowerer) -> Result<Option<R
     ))
 }
 
-fn add_with_parts(module: &'static Module, modules: &mut Vec<&'static Module>) {
+pub fn add_with_parts(module: &'static Module, modules: &mut Vec<&'static Module>) {
     if modules.iter().all(|known| known.name != module.name) {
         modules.push(module);
         module.uses.iter().for_each(|used| add_with_parts(used, modules));
@@ -101,10 +90,11 @@ pub fn generate(mut function: Function, options: &Options) -> Result<Generated> 
     passes::QUIET.apply(&mut function)?;
     let function = passes::expand(passes::optimise_for_streams(function, options)?, options)?;
     let mut buffered = Set::default();
-    while let Some(read) = read_to_buffer(&function, &mut lower(&function, settings, &buffered)?)? {
+    while let Some(read) = read_to_buffer(&function, &mut lower(&function, settings, &buffered)?.0)?
+    {
         buffered.insert(read);
     }
-    let mut lowerer = lower(&function, settings, &buffered)?;
+    let (mut lowerer, mut job) = lower(&function, settings, &buffered)?;
     let (heading, top, modules, latency) = Default::default();
     let mut design = Design {
         heading,
@@ -114,10 +104,10 @@ pub fn generate(mut function: Function, options: &Options) -> Result<Generated> 
         faults: lowerer.faults.clone(),
         latency,
     };
-    let settling = lowerer.control_the_job(design.detail_count());
+    let settling = lowerer.control_the_job(&mut job, design.detail_count());
     design.latency = queues::connect(&mut lowerer, settling);
 
-    let Lowerer { graph, job, stages, events, checks, notes, .. } = lowerer;
+    let Lowerer { graph, stages, events, checks, notes, .. } = lowerer;
     let (netlist, graph, schedule) = schedule::write(graph, &job.controls);
     netlist.instances().for_each(|instance| add_with_parts(instance.module, &mut design.modules));
     let target = format!("{} lane(s), {:?} math", settings.lanes, options.math);

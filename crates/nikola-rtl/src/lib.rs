@@ -11,6 +11,7 @@ mod explain;
 mod files;
 pub mod generate;
 mod graph;
+pub mod kernel;
 mod lower;
 pub mod module;
 pub mod netlist;

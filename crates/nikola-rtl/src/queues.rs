@@ -112,6 +112,7 @@ pub fn connect(lowerer: &mut Lowerer, settling: u32) -> Latency {
     let mut latency =
         (0..stages.len()).fold(Latency::default(), |latest, stage| latest.or(times.exit(stage)));
     for stream in streams.iter() {
+        graph.step = stream.step;
         let (offered, mut readies) = (times.offered(stream), Vec::new());
         latency = latency.or(offered.after(QUEUE_CLOCKS));
         for reader in &stream.readers {

@@ -43,6 +43,8 @@ passes! {
     FUSE "fuse" fuse::fuse;
     PAIR "pair" fuse::fuse_stencil_pairs;
     STAGE "stage" fuse::fuse_stages;
+    PASSES "passes" fuse::fuse_passes;
+    RECOMPUTE "recompute" fuse::fuse_inner_maps;
     MERGE "merge" merge::merge;
     HOIST "hoist" hoist::hoist;
     DELAY "delay" delay::delay_updates;
@@ -97,6 +99,11 @@ pub fn optimise(function: Function, options: &Options) -> Result<Function> {
 /// The same for hardware, where stages pass streams to each other.
 pub fn optimise_for_streams(function: Function, options: &Options) -> Result<Function> {
     improve(function, options, &[STAGE, HOIST, JOIN])
+}
+
+/// The same for hardware with memory, which has none for an array inside an element.
+pub fn optimise_for_card(function: Function, options: &Options) -> Result<Function> {
+    improve(function, options, &[PASSES, RECOMPUTE, HOIST, JOIN])
 }
 
 fn improve(mut function: Function, options: &Options, passes: &[Pass]) -> Result<Function> {

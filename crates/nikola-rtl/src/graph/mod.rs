@@ -6,6 +6,9 @@
 //!
 //! The first segment is *steady*: its nodes hold still through a job, once the *events* that they
 //! wait for have come and they have settled. Any pipeline may use them, with no delay.
+//!
+//! Every other segment, and each unit, belongs to a *step*, and is cleared while that does not run. A
+//! core has one step, and a kernel one for each pass through memory.
 
 mod arithmetic;
 mod range;
@@ -99,7 +102,7 @@ pub struct Segment {
     /// Where beats go, each with the node that says which do. Each must be ready whether or not a
     /// beat is offered, since none is until all are ready.
     pub exits: Vec<(Channel, Option<NodeId>)>,
-
+    pub step: usize,
     /// Whether all its logic is in one clock, however long that takes.
     pub is_one_clock: bool,
     /// The latest clock of any node in it.
@@ -114,6 +117,8 @@ pub struct Graph {
     pub units: Vec<Unit>,
     /// Where new nodes go, unless they are steady.
     pub current: SegmentId,
+    /// The step of new segments and units.
+    pub step: usize,
     /// What the steady nodes that pipelines and units have used wait for.
     pub awaited: Events,
     /// Pairs of an input and a condition without which it is zero.
@@ -139,8 +144,9 @@ impl std::ops::Index<NodeId> for Graph {
 impl Graph {
     pub fn new() -> Self {
         let (netlist, nodes, segments, units, awaited, zero_unless, shared) = Default::default();
+        let (current, step) = (STEADY, 0);
         let mut graph =
-            Self { netlist, nodes, segments, units, current: STEADY, awaited, zero_unless, shared };
+            Self { netlist, nodes, segments, units, current, step, awaited, zero_unless, shared };
         graph.begin_segment("The job's scalars.");
         graph
     }
@@ -153,7 +159,7 @@ impl Graph {
             entry: entry.clone(),
             joins: Vec::new(),
             exits: Vec::new(),
-
+            step: self.step,
             is_one_clock: false,
             depth: 0,
             heading: heading.into(),

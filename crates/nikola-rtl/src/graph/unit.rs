@@ -40,6 +40,7 @@ pub struct Unit {
     pub ports: Vec<(&'static str, Port)>,
     /// The segment that it is listed with.
     pub home: SegmentId,
+    pub step: usize,
 }
 
 impl Unit {
@@ -87,7 +88,14 @@ impl Graph {
 
     fn add_unit(&mut self, module: Option<&'static Module>) -> &mut Unit {
         let (parameters, widths, ports) = Default::default();
-        self.units.push_mut(Unit { module, parameters, widths, ports, home: self.current })
+        self.units.push_mut(Unit {
+            module,
+            parameters,
+            widths,
+            ports,
+            home: self.current,
+            step: self.step,
+        })
     }
 
     pub fn connect(&mut self, from: Port, to: Port) {

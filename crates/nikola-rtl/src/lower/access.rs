@@ -13,6 +13,7 @@ use std::rc::Rc;
 
 /// The most elements or rows that a window spans.
 const MAX_SPAN: i64 = 4096;
+const FAR: i64 = 32;
 
 /// The least and the greatest offset from the walk's index, along one axis.
 pub type Reach = (i64, i64);
@@ -31,7 +32,7 @@ pub enum Access {
 }
 
 impl Lowerer<'_> {
-    fn loads_in(&self, id: OpId) -> Vec<OpId> {
+    pub(super) fn loads_in(&self, id: OpId) -> Vec<OpId> {
         let (function, mut loads) = (self.function, Vec::new());
         function.walk(function[id].regions[0], &mut |id, op| {
             let is_at_hand =
@@ -82,22 +83,26 @@ impl Lowerer<'_> {
         let mut slices = Map::default();
         for load in self.loads_in(id).into_iter().filter(|_| walk.is_regular) {
             let (array, at) = (function[load].operands[0], &function[load].operands[1..]);
-            let key: ReadKey = (id, array);
-            let Some(stream) = self
-                .stream_of(array)
-                .filter(|_| at.len() == axes.len() && !self.buffered.contains(&key))
-            else {
+            let (key, stream): (ReadKey, _) = ((id, array), self.stream_of(array));
+            let can_stream = stream.is_some() || self.streams_from_card(array);
+            if !can_stream || at.len() != axes.len() || self.buffered.contains(&key) {
                 continue;
+            }
+            // On a card, what lies far off is cheaper to read as a run of its own.
+            let is_near = |reaches: &Vec<Reach>| {
+                stream.is_some()
+                    || reaches.iter().all(|&(least, most)| least != most || least.abs() <= FAR)
             };
-            if let Some(reaches) = self.reaches(array, at, &axes) {
+            if let Some(reaches) = self.reaches(array, at, &axes).filter(is_near) {
                 let known =
                     windows.iter().position(|(known, _)| *known == array).unwrap_or_else(|| {
                         windows.push((array, Vec::new()));
                         windows.len() - 1
                     });
                 windows[known].1.push((load, reaches));
-            } else if let Some(strides) =
-                self.strides(at, &axes).filter(|_| self.is_always_run(id, load))
+            } else if let Some(stream) = stream
+                && let Some(strides) =
+                    self.strides(at, &axes).filter(|_| self.is_always_run(id, load))
             {
                 let counts: Vec<_> = axes.iter().map(|axis| axis.1).collect();
                 let elements: &mut Option<Lanes> =
@@ -118,7 +123,10 @@ impl Lowerer<'_> {
             };
             let spans: Vec<_> = (0..axes.len()).map(widest).collect();
             if spans.iter().all(|&(least, most)| most - least <= MAX_SPAN) {
-                let stream = self.stream_of(array).expect("only streams were planned");
+                let stream = self.stream_of(array).unwrap_or_else(|| {
+                    let rows = self.graph.plus(axes[0].1, spans[0].1.into());
+                    self.stream_from_card(array, rows, false)
+                });
                 let window = Rc::new(self.window((id, array), stream, walk, &spans));
                 self.context.accesses.extend(
                     loads
@@ -151,7 +159,11 @@ impl Lowerer<'_> {
         at.iter().zip(axes).enumerate().map(reach).collect()
     }
 
-    fn strides(&mut self, at: &[ValueId], axes: &[(ValueId, NodeId)]) -> Option<Vec<Stride>> {
+    pub(super) fn strides(
+        &mut self,
+        at: &[ValueId],
+        axes: &[(ValueId, NodeId)],
+    ) -> Option<Vec<Stride>> {
         let stride = |(&value, &(index, extent)): (&ValueId, &(ValueId, NodeId))| {
             let mut starts = Vec::new();
             let step =

@@ -1,6 +1,6 @@
 //! Conditionals.
 
-use super::{Binding, Lanes, Lowerer};
+use super::{Array, Binding, Lanes, Lowerer};
 use crate::graph::NodeId;
 use nikola_core::ir::{OpId, RegionId, ScalarOp, ValueId};
 use nikola_lang::Result;
@@ -74,12 +74,18 @@ impl Lowerer<'_> {
         }
         let [yes, no] = arms.map(|arm| self.extents(arm));
         let extents = self.graph.choose_each(holds, &yes, &no);
+        if self.memory.is_some() {
+            let [yes, no] = arms.map(|arm| self.block_of(arm));
+            let block = Some(self.choose_block(holds, yes, no));
+            self.bind_array(result, Array { extents, block, ..Array::default() });
+            return Ok(());
+        }
         let array = self.stage(id, "chooses one of two arrays", |this| {
             let walk = this.walk(id, &extents, this.settings.lanes, None);
             let [yes, no] =
                 [this.read_whole(id, arms[0], &walk)?, this.read_whole(id, arms[1], &walk)?];
             let chosen = this.graph.choose_each(holds, &yes, &no);
-            Ok(this.store(&walk, &chosen))
+            Ok(this.store(&walk, &chosen, result))
         })?;
         self.bind_array(result, array);
         Ok(())

@@ -3,13 +3,23 @@
 
 use super::{Lanes, Lowerer, lane};
 use crate::design::{Cause, Fault, Limit};
-use crate::graph::{Events, Graph, NodeId, Port, STEADY, Trap};
+use crate::graph::{Events, Graph, NodeId, Port, STEADY, SegmentId, Trap};
 use crate::netlist::Logic;
 use nikola_core::analysis::unchecked;
 use nikola_core::ir::{Check, Op, OpKind, ScalarOp, SiteId, ValueId};
+use std::collections::BTreeMap;
 
 /// A wire that says that a check has failed, and the wires of its number and details.
 pub type Report = (Logic, Logic);
+
+/// The checks of one step.
+#[derive(Default)]
+pub struct Traps {
+    /// Those on steady values, by the events that they wait for.
+    steady: BTreeMap<Events, Vec<Trap>>,
+    /// Those of each segment, with their lanes.
+    in_segments: BTreeMap<SegmentId, Vec<(usize, Trap)>>,
+}
 
 fn position_of<T: PartialEq>(table: &mut Vec<T>, item: T) -> usize {
     table.iter().position(|known| *known == item).unwrap_or_else(|| {
@@ -43,7 +53,13 @@ impl Lowerer<'_> {
 
     /// Fails if `size` is over `most`.
     pub(super) fn limit(&mut self, size: NodeId, most: i128, limit: Limit, site: SiteId) {
-        let (ok, most) = (self.graph.is_below(size, most + 1), self.graph.constant(most));
+        let most = self.graph.constant(most);
+        self.limit_to(size, most, limit, site);
+    }
+
+    pub(super) fn limit_to(&mut self, size: NodeId, most: NodeId, limit: Limit, site: SiteId) {
+        let is_over = self.graph.less(most, size);
+        let ok = self.graph.not(is_over);
         self.trap(&[ok], &[vec![size], vec![most]], |_| Cause::Limit(limit, site));
     }
 
@@ -75,10 +91,10 @@ impl Lowerer<'_> {
                 .collect();
             let trap = Trap { fails, number: self.graph.constant(fault as i128), details };
             if self.graph.current == STEADY {
-                self.steady_traps.entry(events).or_default().push(trap);
+                self.traps.steady.entry(events).or_default().push(trap);
             } else {
                 self.graph.awaited.extend(events);
-                let traps = self.traps.entry(self.graph.current).or_default();
+                let traps = self.traps.in_segments.entry(self.graph.current).or_default();
                 if traps.iter().all(|(_, known)| known.fails != fails) {
                     traps.push((number, trap));
                 }
@@ -155,14 +171,14 @@ impl Lowerer<'_> {
             wires
         };
         let (graph, mut reports) = (&mut self.graph, Vec::new());
-        let mut steady: Vec<_> = self.steady_traps.iter().collect();
+        let mut steady: Vec<_> = self.traps.steady.iter().collect();
         steady.sort_by_key(|(events, _)| events.len());
         for (events, traps) in steady {
             let (trap, fails) = (first_of(graph, traps), graph.netlist.wire("fails", 1));
             graph.connect(Port::Takes(vec![(trap.fails, 1)]), Port::Drives(fails.clone()));
             reports.push((settled(graph, events) & fails, report(graph, &trap)));
         }
-        for (&segment, traps) in self.traps.iter_mut().rev() {
+        for (&segment, traps) in self.traps.in_segments.iter_mut().rev() {
             traps.sort_by_key(|&(lane, _)| lane);
             let traps: Vec<_> = traps.iter().map(|(_, trap)| trap.clone()).collect();
             reports.push(graph.in_segment(segment, |graph| {

@@ -1,6 +1,7 @@
 //! Recurrences: loops that walk a stream, with a state that each beat hands to the next.
 
 use super::Lowerer;
+use super::card::Work;
 use super::walk::Walk;
 use crate::graph::{NodeId, Range};
 use crate::parts::STATE;
@@ -45,6 +46,7 @@ impl<'f> Lowerer<'f> {
             .reads("take", &turn.ready);
         unit.port("state", state).reads("put", &put).port("next", next);
         let segments = self.this_stage().segments[first_segment..].to_vec();
+        self.record(Work::Recurrence(segments.clone()));
         self.this_stage().recurrence.extend(segments);
         Ok([before, after])
     }
@@ -81,6 +83,15 @@ impl<'f> Lowerer<'f> {
             element: values[1 + field],
             extent: blank.extents(),
         })
+    }
+
+    /// The sweeps that set the outputs of the loop `op`, if all the arrays in its state are outputs.
+    pub(super) fn setters(&self, op: &'f Op) -> Option<Vec<OpId>> {
+        let arrays =
+            op.results().enumerate().filter(|&(_, result)| self.function.ty(result).is_array());
+        let setter =
+            |(number, _)| Some((op.kind == OpKind::For).then(|| self.output(op, number))??.setter);
+        arrays.map(setter).collect()
     }
 
     /// Lowers the `for` loop `id` as a walk of one lane, in the open stage.
@@ -129,7 +140,7 @@ impl<'f> Lowerer<'f> {
         };
         for Output { number, element, extent, .. } in outputs {
             let (element, extents) = (self.scalar(element), self.singles(extent));
-            let stored = self.store(&walk, &element);
+            let stored = self.store(&walk, &element, op.result(number));
             self.equals.extend(
                 Some((stored.extents[0], self.first_equal(extents[0])))
                     .filter(|(own, earlier)| own > earlier),

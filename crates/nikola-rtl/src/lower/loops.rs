@@ -1,6 +1,7 @@
 //! Loops inside an element. A short one is unrolled. Any other is a ring, which stays full with
 //! other beats while each goes round until all its lanes have ended.
 
+use super::card::Work;
 use super::{Lanes, Lowerer, lane};
 use crate::design::Limit;
 use crate::graph::{NodeId, Port, Range};
@@ -18,6 +19,9 @@ const RING_CLOCKS: u32 = 3;
 impl Lowerer<'_> {
     pub(super) fn repeat(&mut self, id: OpId) -> Result<()> {
         let (function, op) = (self.function, &self.function[id]);
+        if self.is_loop_of_passes(op) {
+            return self.loop_of_passes(id);
+        }
         let count = op.extents().first().map(|&count| self.scalar(count));
         let has_array = op.results().any(|result| function.ty(result).is_array());
         let walks = count.is_some() && self.width() == 1 && self.walks_a_stream(id);
@@ -30,7 +34,7 @@ impl Lowerer<'_> {
         }
         match (count, self.context.stage) {
             (None, _) if has_array => self.refuse_array_state(op),
-            (Some(count), Some(_)) if walks => {
+            (Some(count), Some(_)) if walks || has_array => {
                 self.turns(count[0], op).and_then(|count| self.fold(id, count))
             }
             (Some(count), None) => self.stage(id, "a fold", |this| {
@@ -57,7 +61,7 @@ impl Lowerer<'_> {
         Ok(self.graph.assume(turns, Range(0, super::walk::MAX_EXTENT)))
     }
 
-    fn turns_to_unroll(&self, op: &Op, count: &[NodeId]) -> Option<i128> {
+    pub(super) fn turns_to_unroll(&self, op: &Op, count: &[NodeId]) -> Option<i128> {
         let (mut size, mut has_loop) = (1, false);
         self.function.walk(op.regions[0], &mut |_, inner| {
             size += 1;
@@ -123,6 +127,8 @@ impl Lowerer<'_> {
         self.own_segment(RING_CLOCKS);
         let (tag, state) =
             (self.graph.input(Range::of_bits(TAG_BITS, false)), self.state_inputs(&ranges));
+        self.innermost_walk().rings.push(count.as_ref().map(|count| count[0]));
+        self.record(Work::Beats);
         let goes_on = match count {
             Some(count) => self.each_lane(&[state[0].clone(), count], |this, both| {
                 this.graph.less(both[0], both[1])
@@ -168,6 +174,7 @@ impl Lowerer<'_> {
         ));
         self.this_stage().has_loop = true;
 
+        self.innermost_walk().rings.pop();
         self.graph.current = outer;
         let (entry, after) = (self.graph.begin_segment("after a loop"), self.graph.current);
         self.own_segment(RING_CLOCKS);

@@ -9,6 +9,7 @@
 
 mod access;
 mod branches;
+pub mod card;
 mod checks;
 mod floats;
 mod folds;
@@ -25,26 +26,29 @@ mod tables;
 mod walk;
 mod windows;
 
+pub use job::Job;
 pub use reads::ReadKey;
 pub use stages::Stage;
 pub use streams::{Reader, Stream, StreamId};
 
 use crate::design::Fault;
-use crate::graph::{Events, Graph, NodeId, SegmentId, Trap};
+use crate::graph::{Graph, NodeId};
 use crate::netlist::Logic;
 use crate::rates::Rates;
-use job::Job;
+use card::{Block, Memory};
+use checks::Traps;
 use nikola_core::ir::{
     Check, Data, Function, Map, Op, OpId, OpKind, RegionId, Set, SiteId, ValueId,
 };
 use nikola_lang::{Error, ErrorKind, Result};
 use stages::Context;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use tables::Table;
 
 /// The most nodes in a design, which is far more than any chip holds.
 const MAX_NODES: usize = 1 << 20;
+/// Connecting stages takes time in the square of their number.
+const MAX_STAGES: usize = 1024;
 
 #[derive(Clone, Copy)]
 pub struct Settings {
@@ -66,13 +70,14 @@ enum Binding {
     Array(ArrayId),
 }
 
-/// It has at least one of its three forms. The others are made from that when they are needed.
+/// It has at least one of its forms. The others are made from that when they are needed.
 #[derive(Clone, Default)]
 struct Array {
     extents: Vec<NodeId>,
     stream: Option<StreamId>,
     table: Option<Table>,
     data: Option<Arc<Data>>,
+    block: Option<Block>,
     /// Whether its length is known only once its stream has ended.
     is_open_ended: bool,
     /// Whether the branch that makes it is taken. If not, its stream is empty and its extents are junk.
@@ -86,7 +91,8 @@ pub struct Lowerer<'f> {
     buffered: &'f Set<ReadKey>,
     uses: Vec<u32>,
     pub graph: Graph,
-    pub job: Job,
+    /// What a kernel has, and a core has not.
+    memory: Option<Memory>,
     bindings: Vec<Option<Binding>>,
     arrays: Vec<Array>,
     pub streams: Vec<Stream>,
@@ -99,10 +105,7 @@ pub struct Lowerer<'f> {
     equals: Map<NodeId, NodeId>,
     pub checks: Vec<(Check, SiteId)>,
     pub faults: Vec<Fault>,
-    /// The checks on steady values, by the events that they wait for.
-    steady_traps: BTreeMap<Events, Vec<Trap>>,
-    /// Those of each segment, with their lanes.
-    traps: BTreeMap<SegmentId, Vec<(usize, Trap)>>,
+    traps: Traps,
     pub notes: Vec<String>,
 }
 
@@ -111,34 +114,13 @@ pub fn lower<'f>(
     function: &'f Function,
     settings: Settings,
     buffered: &'f Set<ReadKey>,
-) -> Result<Lowerer<'f>> {
-    let mut graph = Graph::new();
-    let (job, context) = (Job::new(&mut graph), Context::new(None, graph.constant(1)));
-    let mut lowerer = Lowerer {
-        function,
-        settings,
-        buffered,
-        uses: function.use_counts(),
-        graph,
-        job,
-        bindings: vec![None; function.value_count()],
-        arrays: Vec::new(),
-        streams: Vec::new(),
-        stages: Vec::new(),
-        events: Vec::new(),
-        rates: Rates::default(),
-        context,
-        equals: Map::default(),
-        checks: Vec::new(),
-        faults: Vec::new(),
-        steady_traps: BTreeMap::new(),
-        traps: BTreeMap::new(),
-        notes: Vec::new(),
-    };
-    lowerer.parameters();
+) -> Result<(Lowerer<'f>, Job)> {
+    let mut lowerer = Lowerer::new(function, settings, buffered);
+    let mut job = Job::new(&mut lowerer.graph);
+    lowerer.parameters(&mut job);
     lowerer.ops(&function.body().ops)?;
-    lowerer.results()?;
-    Ok(lowerer)
+    lowerer.results(&mut job)?;
+    Ok((lowerer, job))
 }
 
 pub fn refusal(function: &Function, site: SiteId, what: &str, why: &str) -> Error {
@@ -151,7 +133,31 @@ fn lane(lanes: &[NodeId], number: usize) -> NodeId {
     lanes[number % lanes.len()]
 }
 
-impl Lowerer<'_> {
+impl<'f> Lowerer<'f> {
+    fn new(function: &'f Function, settings: Settings, buffered: &'f Set<ReadKey>) -> Self {
+        let mut graph = Graph::new();
+        Self {
+            function,
+            settings,
+            buffered,
+            uses: function.use_counts(),
+            context: Context::new(None, graph.constant(1)),
+            graph,
+            memory: None,
+            bindings: vec![None; function.value_count()],
+            arrays: Vec::new(),
+            streams: Vec::new(),
+            stages: Vec::new(),
+            events: Vec::new(),
+            rates: Rates::default(),
+            equals: Map::default(),
+            checks: Vec::new(),
+            faults: Vec::new(),
+            traps: Traps::default(),
+            notes: Vec::new(),
+        }
+    }
+
     fn refuse<T>(&self, op: &Op, what: &str, why: &str) -> Result<T> {
         Err(refusal(self.function, op.site, what, why))
     }
@@ -213,6 +219,10 @@ impl Lowerer<'_> {
         let skipped = self.absorbed(ops);
         for &id in ops.iter().filter(|id| !skipped.contains(id)) {
             self.op(id, &skipped)?;
+            if self.stages.len() > MAX_STAGES {
+                let why = format!("it has over {MAX_STAGES} stages");
+                return self.refuse(&self.function[id], "this program", &why);
+            }
             if self.graph.nodes.len() > MAX_NODES {
                 let why = format!(
                     "the design has over {MAX_NODES} operators; use fewer lanes, or a loop"
@@ -223,16 +233,22 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    /// Lowers a region of scalars, whose parameters are bound, and gives its yields.
+    /// Lowers a region whose parameters are bound, and gives its yields. An array has no lanes.
     fn region(&mut self, region: RegionId) -> Result<Vec<Lanes>> {
         let region = &self.function[region];
         self.ops(&region.ops)?;
-        Ok(region.yields.iter().map(|&value| self.scalar(value)).collect())
+        let lanes = |&value| {
+            if self.function.ty(value).is_array() { Lanes::new() } else { self.scalar(value) }
+        };
+        Ok(region.yields.iter().map(lanes).collect())
     }
 
     fn op(&mut self, id: OpId, absorbed: &Set<OpId>) -> Result<()> {
         let (function, op) = (self.function, &self.function[id]);
         let makes_array = op.results().any(|result| function.ty(result).is_array());
+        if makes_array && self.memory.is_some() {
+            self.before_making_arrays(id);
+        }
         let lanes = match &op.kind {
             OpKind::Data(data) => {
                 let extents = vec![self.graph.constant(data.elements().len() as i128)];
@@ -245,7 +261,7 @@ impl Lowerer<'_> {
             OpKind::Sort { .. } => {
                 return self.refuse(op, "`sort`", "its first result needs the whole array");
             }
-            _ if makes_array && self.context.stage.is_some() => {
+            _ if makes_array && self.context.stage.is_some() && !self.is_awaited_row(op) => {
                 let why = "it would need memory for each element; reduce it where it is made, or use `generate` on all axes";
                 return self.refuse(
                     op,

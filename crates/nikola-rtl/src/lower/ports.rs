@@ -1,7 +1,7 @@
 //! The ports of a core's parameters and results.
 
 use super::floats::exponent_bits;
-use super::{Array, Lowerer};
+use super::{Array, Job, Lowerer};
 use crate::design::Latency;
 use crate::graph::{NodeId, Port, Range};
 use crate::netlist::Logic;
@@ -13,17 +13,17 @@ const EXTENT_BITS: u32 = 32;
 
 impl Lowerer<'_> {
     /// The value that a port had when the job started.
-    fn argument(&mut self, name: String, bits: u32, range: Range) -> NodeId {
+    fn argument(&mut self, job: &Job, name: String, bits: u32, range: Range) -> NodeId {
         let (port, node) =
             (self.graph.netlist.input(name, bits), self.graph.steady_input(range, None));
-        let kept =
-            self.graph.netlist.register("given", &self.job.idle, port.slice(0, range.bits()));
+        let kept = self.graph.netlist.register("given", &job.idle, port.slice(0, range.bits()));
         self.graph.connect(Port::Reads(kept), self.graph.gives(&[node]));
         node
     }
 
     fn stream_ports(
         &mut self,
+        job: &mut Job,
         name: &str,
         ty: ScalarType,
         is_input: bool,
@@ -42,24 +42,22 @@ impl Lowerer<'_> {
                 .map(port),
         );
         let closed = self.graph.netlist.wire("closed", 1);
-        self.job.closed.push(closed.clone());
-        ports.extend([
-            ("idle", Port::Reads(self.job.idle.clone())),
-            ("closed", Port::Drives(closed)),
-        ]);
+        job.closed.push(closed.clone());
+        ports.extend([("idle", Port::Reads(job.idle.clone())), ("closed", Port::Drives(closed))]);
         ports
     }
 
-    pub(super) fn parameters(&mut self) {
+    pub(super) fn parameters(&mut self, job: &mut Job) {
         for (number, &param) in self.function.body().params.iter().enumerate() {
             let (name, ty) = (format!("arg{number}"), self.function.ty(param));
             if !ty.is_array() {
-                let value = self.argument(name, ty.scalar.bits(), Range::of(ty.scalar));
+                let value = self.argument(job, name, ty.scalar.bits(), Range::of(ty.scalar));
                 self.bind(param, vec![value]);
                 continue;
             }
             let extent = |axis| {
                 self.argument(
+                    job,
                     format!("{name}_shape{axis}"),
                     EXTENT_BITS,
                     Range::of_bits(EXTENT_BITS, false),
@@ -68,7 +66,7 @@ impl Lowerer<'_> {
             let (extents, domain) = ((0..ty.rank()).map(extent).collect(), self.rates.domain(None));
             let (stream, ports) = (
                 self.new_stream(ty.scalar.bits(), Range::of(ty.scalar), domain),
-                self.stream_ports(&name, ty.scalar, true),
+                self.stream_ports(job, &name, ty.scalar, true),
             );
             let unit = self
                 .graph
@@ -83,17 +81,17 @@ impl Lowerer<'_> {
         }
     }
 
-    fn answer(&mut self, name: String, bits: u32, value: NodeId) {
+    fn answer(&mut self, job: &mut Job, name: String, bits: u32, value: NodeId) {
         let port = self.graph.netlist.output(name, bits);
-        self.job.awaits.extend(&self.graph[value].events);
+        job.awaits.extend(&self.graph[value].events);
         self.graph.connect(Port::Takes(vec![(value, bits)]), Port::Drives(port));
     }
 
-    pub(super) fn results(&mut self) -> Result<()> {
+    pub(super) fn results(&mut self, job: &mut Job) -> Result<()> {
         for (number, &result) in self.function.body().yields.iter().enumerate() {
             let (name, ty) = (format!("result{number}"), self.function.ty(result));
             if ty.is_array() {
-                self.array_result(&name, result)?;
+                self.array_result(job, &name, result)?;
                 continue;
             }
             let mut value = self.scalar(result)[0];
@@ -105,15 +103,15 @@ impl Lowerer<'_> {
                     &[value],
                 );
             }
-            self.answer(name, ty.scalar.bits(), value);
+            self.answer(job, name, ty.scalar.bits(), value);
         }
         Ok(())
     }
 
-    fn array_result(&mut self, name: &str, result: ValueId) -> Result<()> {
+    fn array_result(&mut self, job: &mut Job, name: &str, result: ValueId) -> Result<()> {
         let (ty, lanes) = (self.function.ty(result).scalar, self.settings.lanes as u32);
         for (axis, extent) in self.extents(result).into_iter().enumerate() {
-            self.answer(format!("{name}_shape{axis}"), EXTENT_BITS, extent);
+            self.answer(job, format!("{name}_shape{axis}"), EXTENT_BITS, extent);
         }
         let maker =
             if let Def::Result(maker) = self.function.def(result) { maker } else { OpId(0) };
@@ -126,20 +124,20 @@ impl Lowerer<'_> {
         let wide =
             Logic::join(elements.chain([beat.slice(lanes * width, beat.width() - lanes * width)]));
         let (ports, sent) =
-            (self.stream_ports(name, ty, false), self.graph.netlist.wire("sent", 1));
+            (self.stream_ports(job, name, ty, false), self.graph.netlist.wire("sent", 1));
         let unit = self
             .graph
             .unit(&OUTPUT)
             .set("LEVEL", lanes.ilog2())
             .set("BYTES", ty.size())
             .set("EXPONENT", exponent_bits(ty));
-        unit.reads("closing", &self.job.closing)
+        unit.reads("closing", &job.closing)
             .fed_by(&channel)
             .reads("in_data", &wide)
             .drives("sent", &sent)
             .ports
             .extend(ports);
-        self.job.sent.push(sent);
+        job.sent.push(sent);
         Ok(())
     }
 }

@@ -101,6 +101,7 @@ impl Lowerer<'_> {
                 && reader.key.is_some_and(|key| key.0 != id)
         };
         if self.context.walks.len() < 2
+            || self.memory.is_some()
             || !self.streams.iter().flat_map(|stream| &stream.readers).any(is_earlier)
         {
             return;
@@ -176,6 +177,10 @@ impl Lowerer<'_> {
 
     /// The elements of `array` at the indices of `walk`, in a stage that the IR has no loads for.
     pub(super) fn read_whole(&mut self, id: OpId, array: ValueId, walk: &Walk) -> Result<Lanes> {
+        if self.is_on_card(array) {
+            let stream = self.stream_from_card(array, walk.extents[0], false);
+            return Ok(self.elements((id, array), stream, walk));
+        }
         match self.arrays[self.array(array).index()]
             .stream
             .filter(|_| !self.buffered.contains(&(id, array)))
@@ -202,6 +207,7 @@ impl Lowerer<'_> {
             Some(Access::Near(window, reaches)) => Ok((0..window.lanes)
                 .map(|number| window.pick(&mut self.graph, &at, &reaches, number))
                 .collect()),
+            None if self.is_on_card(op.operands[0]) => Ok(self.load_from_card(id, &at)),
             None => self.look_up(id, op.operands[0], &at),
         }
     }

@@ -67,8 +67,9 @@ impl Lowerer<'_> {
         lower: impl FnOnce(&mut Self) -> R,
     ) -> R {
         let (number, site) = (self.stages.len(), self.function.sites.get(self.function[id].site));
+        let word = if self.memory.is_some() { "pass" } else { "stage" };
         self.stages.push(Stage {
-            heading: format!("stage {} at {site}: {what}", number + 1),
+            heading: format!("{word} {} at {site}: {what}", number + 1),
             notes: Vec::new(),
             started: self.graph.netlist.wire("started", 1),
             finished: self.graph.netlist.wire("finished", 1),
@@ -91,6 +92,9 @@ impl Lowerer<'_> {
         let lowered = lower(self);
         self.stages[number].awaits = std::mem::replace(&mut self.graph.awaited, awaited);
         (self.context, self.graph.current) = (context, segment);
+        if self.memory.is_some() && self.context.stage.is_none() {
+            self.end_step();
+        }
         lowered
     }
 

@@ -23,6 +23,7 @@ pub struct Stream {
     pub domain: DomainId,
     /// The stage that makes it, unless it comes from a port.
     pub maker: Option<usize>,
+    pub step: usize,
     pub readers: Vec<Reader>,
 }
 
@@ -95,6 +96,7 @@ impl Lowerer<'_> {
             range,
             domain,
             maker: self.context.stage,
+            step: self.graph.step,
             readers: Vec::new(),
         });
         StreamId::new(self.streams.len() - 1)
@@ -141,8 +143,11 @@ impl Lowerer<'_> {
         id
     }
 
-    /// The array of `elements`, with the shape of `walk`.
-    pub(super) fn store(&mut self, walk: &Walk, elements: &[NodeId]) -> Array {
+    /// The array `value`, of `elements` and with the shape of `walk`.
+    pub(super) fn store(&mut self, walk: &Walk, elements: &[NodeId], value: ValueId) -> Array {
+        if self.memory.is_some() {
+            return self.store_on_card(walk, elements, value);
+        }
         let elements: Vec<_> = (0..walk.lanes).map(|lane| super::lane(elements, lane)).collect();
         let kept =
             Kept { elements: &elements, count: walk.count, flush: walk.row_end, last: walk.last };
@@ -165,7 +170,7 @@ impl Lowerer<'_> {
         self.stage(id, "reads a table out", |this| {
             let walk = this.walk(id, &extents, this.settings.lanes, None);
             let elements = this.look_up(id, array, &walk.indices)?;
-            Ok(this.store(&walk, &elements).stream.expect("it was just stored"))
+            Ok(this.store(&walk, &elements, array).stream.expect("it was just stored"))
         })
     }
 
@@ -255,10 +260,11 @@ impl Lowerer<'_> {
                     // Its beats are not those of its source.
                     let domain = this.rates.domain(this.context.stage);
                     this.rates.relate(walk.domain, domain, Relation::Own(domain));
-                    this.store(&Walk { domain, ..walk }, &elements)
+                    this.store(&Walk { domain, ..walk }, &elements, op.result(0))
                 })
             }
             Some(_) => Array { extents, is_open_ended: false, ..source },
+            None if self.memory.is_some() => Array { extents, ..source },
             None => Array {
                 extents,
                 table: Some(self.table(id, op.operands[0])),

@@ -1,5 +1,6 @@
 //! Walks: the beats of a sweep or a fold, in row-major order. An empty one is one beat with no lane.
 
+use super::card::Work;
 use super::{Lanes, Lowerer, StreamId};
 use crate::design::Limit;
 use crate::graph::{Channel, NodeId, Port, Range, STEADY, SegmentId};
@@ -31,6 +32,8 @@ pub struct Walk {
     pub is_regular: bool,
     /// The stream that says when it ends, if its length is not known before, and its elements.
     pub leader: Option<(StreamId, Lanes)>,
+    /// The rings that its beats are in, and so out of order, each with its count if it has one.
+    pub rings: Vec<Option<NodeId>>,
 }
 
 impl Lowerer<'_> {
@@ -145,6 +148,7 @@ impl Lowerer<'_> {
             domain,
             is_regular,
             leader: None,
+            rings: Vec::new(),
         };
 
         let mut may_start = self.this_stage().started.clone();
@@ -167,6 +171,7 @@ impl Lowerer<'_> {
         self.context.active =
             (0..lanes).map(|lane| self.graph.is_at_least(walk.count, lane as i128 + 1)).collect();
         self.context.walks.push(walk.clone());
+        self.record(Work::Beats);
         walk
     }
 
@@ -185,6 +190,10 @@ impl Lowerer<'_> {
             .for_each(|(&param, index)| self.bind(param, index.clone()));
         self.plan_loads(id, &walk)?;
         Ok(walk)
+    }
+
+    pub(super) fn innermost_walk(&mut self) -> &mut Walk {
+        self.context.walks.last_mut().expect("a walk is open")
     }
 
     /// Ends an inner walk, and goes on with its last beat, which stands for the outer element.

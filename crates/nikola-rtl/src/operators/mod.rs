@@ -18,6 +18,12 @@ pub struct Operator {
     pub dsps: u32,
 }
 
+impl Operator {
+    pub fn divides_ints(&self) -> bool {
+        self.module.name == modules::DIVIDE_INTS.name
+    }
+}
+
 /// `Add`, `Mul`, `Div`, `Sqrt`, `MulAdd`, `Floor`, `Ceil`, `Trunc` or `RoundEven` on the float `ty`,
 /// or a `Cast` of it to any other number. A result that is NaN may be any NaN.
 pub fn on_floats(op: ScalarOp, ty: ScalarType) -> Operator {

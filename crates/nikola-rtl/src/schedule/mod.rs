@@ -12,8 +12,8 @@ use std::collections::BTreeSet;
 #[derive(Clone)]
 pub struct Controls {
     pub clock: Logic,
-    /// High while no job runs.
-    pub clear: Logic,
+    /// For each step, high while it does not run.
+    pub clears: Vec<Logic>,
 }
 
 /// What the graph needs, before any of it is written.
@@ -27,7 +27,9 @@ struct Writer<'g> {
     graph: &'g Graph,
     schedule: &'g Schedule,
     netlist: Netlist,
-    controls: &'g Controls,
+    clock: Logic,
+    /// That of the step which is being written.
+    clear: Logic,
     /// Each needed node at each clock where it is needed.
     values: Map<(NodeId, u32), Logic>,
     /// What is carried into each segment.
@@ -76,6 +78,32 @@ impl Schedule {
         Self { is_live, lengths }
     }
 
+    /// For each of `steps`, the clocks in which the steady nodes that it uses settle.
+    pub fn settling(&self, graph: &Graph, steps: usize) -> Vec<u32> {
+        let mut clocks = vec![1; steps];
+        let mut uses = |step: usize, node: NodeId| {
+            if graph.is_steady(node) {
+                clocks[step] = nodes::settled_at(&graph[node]).max(clocks[step]);
+            }
+        };
+        for node in self.live(graph).map(|id| &graph[id]).filter(|node| node.segment != STEADY) {
+            node.args.iter().for_each(|&arg| uses(graph.segments[node.segment.index()].step, arg));
+        }
+        for unit in &graph.units {
+            for (_, port) in &unit.ports {
+                if let Port::Takes(fields) | Port::Sees(fields) = port {
+                    fields.iter().for_each(|field| uses(unit.step, field.0));
+                }
+            }
+        }
+        for segment in &graph.segments {
+            let skips = segment.joins.iter().map(|join| join.unless);
+            let conditions = segment.exits.iter().map(|exit| exit.1).chain(skips).flatten();
+            conditions.for_each(|node| uses(segment.step, node));
+        }
+        clocks
+    }
+
     pub fn live<'g>(&self, graph: &'g Graph) -> impl Iterator<Item = NodeId> + use<'g, '_> {
         (0..graph.nodes.len()).filter(|&number| self.is_live[number]).map(NodeId::new)
     }
@@ -95,20 +123,25 @@ pub fn write(mut graph: Graph, controls: &Controls) -> (Netlist, Graph, Schedule
         graph: &graph,
         schedule: &schedule,
         netlist,
-        controls,
+        clock: controls.clock.clone(),
+        clear: controls.clears[0].clone(),
         values: Map::default(),
         carried,
     };
     let needs = writer.needs();
     for (number, segment) in graph.segments.iter().enumerate() {
         writer.netlist.comment(&segment.heading);
+        writer.clear = controls.clears[segment.step].clone();
         let enable =
             if number == STEADY.index() { Logic::TRUE } else { writer.netlist.wire("advance", 1) };
         members[number].iter().for_each(|&node| writer.node(node, &enable, &needs[node.index()]));
         if number != STEADY.index() {
             writer.handshakes(SegmentId::new(number), &enable);
         }
-        units[number].iter().for_each(|unit| writer.unit(unit));
+        for unit in &units[number] {
+            writer.clear = controls.clears[unit.step].clone();
+            writer.unit(unit);
+        }
     }
     (writer.netlist, graph, schedule)
 }
@@ -170,7 +203,7 @@ impl Writer<'_> {
     }
 
     fn handshakes(&mut self, id: SegmentId, advance: &Logic) {
-        let (segment, running) = (&self.graph.segments[id.index()], !self.controls.clear.clone());
+        let (segment, running) = (&self.graph.segments[id.index()], !self.clear.clone());
         let skips =
             |unless: Option<NodeId>| unless.map_or(Logic::FALSE, |unless| self.at_entry(unless));
         let skips: Vec<_> = segment.joins.iter().map(|join| skips(join.unless)).collect();
@@ -191,7 +224,7 @@ impl Writer<'_> {
             let busy = self.netlist.blank_register("busy", length);
             valids = Logic::join([enters, busy.clone()]);
             let next = running.choose(valids.slice(0, length), Logic::number(0, length));
-            self.netlist.clock(&busy, &(advance.clone() | self.controls.clear.clone()), next);
+            self.netlist.clock(&busy, &(advance.clone() | self.clear.clone()), next);
         }
         // A pipeline that waited only for a beat at its end would have a long way to its `enable`.
         self.netlist
@@ -258,11 +291,9 @@ impl Writer<'_> {
         };
         let widths = unit.widths.iter().map(|&(name, port)| (name, width(port)));
         let parameters = unit.parameters.iter().copied().chain(widths).collect();
-        let mut inputs = vec![("clk", self.controls.clock.clone())];
+        let mut inputs = vec![("clk", self.clock.clone())];
         // The few modules that outlast a job have no `clear`.
-        inputs.extend(
-            module.text.contains("input clear,").then(|| ("clear", self.controls.clear.clone())),
-        );
+        inputs.extend(module.text.contains("input clear,").then(|| ("clear", self.clear.clone())));
         let mut outputs = Vec::new();
         for (name, (wires, is_output)) in ports {
             if is_output { &mut outputs } else { &mut inputs }.push((name, wires));

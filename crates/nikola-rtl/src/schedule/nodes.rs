@@ -31,13 +31,13 @@ impl Writer<'_> {
         if clocks == 1 {
             return self.netlist.register("r", enable, value);
         }
-        let (late, controls) = (self.netlist.wire("late", value.width()), self.controls.clone());
+        let late = self.netlist.wire("late", value.width());
         self.netlist.instance(Instance {
             module: &DELAY,
             parameters: vec![("WIDTH", value.width()), ("DEPTH", clocks)],
             inputs: vec![
-                ("clk", controls.clock),
-                ("clear", controls.clear),
+                ("clk", self.clock.clone()),
+                ("clear", self.clear.clone()),
                 ("enable", enable.clone()),
                 ("a", value),
             ],
@@ -71,8 +71,7 @@ impl Writer<'_> {
             }
             Op::Operator(operator, widths) => {
                 let operands = ["a", "b", "c"].into_iter().zip(widths).enumerate();
-                let mut inputs =
-                    vec![("clk", self.controls.clock.clone()), ("enable", enable.clone())];
+                let mut inputs = vec![("clk", self.clock.clone()), ("enable", enable.clone())];
                 inputs.extend(operands.map(|(number, (name, &width))| (name, wide(number, width))));
                 let y = self
                     .netlist

@@ -1,6 +1,7 @@
 //! Fusion by inlining: a load from a stored array becomes the body that would have stored it.
-//! `plan`, `pairs` and `streams` decide where; this file does it.
+//! `plan`, `pairs`, `streams` and `card` decide where; this file does it.
 
+mod card;
 mod pairs;
 mod plan;
 mod streams;
@@ -21,6 +22,14 @@ pub fn fuse_stencil_pairs(function: &Function) -> Option<Function> {
 
 pub fn fuse_stages(function: &Function) -> Option<Function> {
     inline(function, &streams::stages_to_inline(function))
+}
+
+pub fn fuse_passes(function: &Function) -> Option<Function> {
+    inline(function, &card::passes_to_inline(function))
+}
+
+pub fn fuse_inner_maps(function: &Function) -> Option<Function> {
+    inline(function, &card::inner_maps(function))
 }
 
 fn inline(function: &Function, inlined: &[bool]) -> Option<Function> {

@@ -87,7 +87,11 @@ impl Lowerer<'_> {
             }
             let total =
                 this.graph.tree(&totals, &mut |graph, a, b| apply(graph, combining, ty, &[a, b]));
-            Ok(this.store(&walk, &[total.expect("it has the old bin")]))
+            Ok(this.store(
+                &walk,
+                &[total.expect("it has the old bin")],
+                op.result(layout.results.start),
+            ))
         })?;
         self.bind_array(op.result(layout.results.start), array);
         Ok(())

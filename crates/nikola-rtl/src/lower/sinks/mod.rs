@@ -9,7 +9,7 @@ use super::access::has_load_along;
 use super::streams::{Kept, close_up};
 use super::walk::Walk;
 use super::{Array, Lanes, Lowerer};
-use crate::graph::Range;
+use crate::graph::{NodeId, Range};
 use crate::rates::Relation;
 use nikola_core::ir::{Op, OpId, OpKind, Sink, SinkLayout};
 use nikola_lang::Result;
@@ -19,14 +19,23 @@ impl Lowerer<'_> {
         let op = &self.function[id];
         for layout in op.sinks() {
             match layout.sink {
+                _ if self.memory.is_some() => {}
                 Sink::Scatter { .. } => {
-                    return self.refuse(op, "`scatter` or `set`", "its writes are not in order");
+                    return self.refuse(
+                        op,
+                        "`scatter` or `set`",
+                        "its writes are not in order, so it needs `with_card`",
+                    );
                 }
                 Sink::Runs => {
-                    return self.refuse(op, "`expand`", "each element makes an array of its own");
+                    return self.refuse(
+                        op,
+                        "`expand`",
+                        "each element makes an array of its own, so it needs `with_card`",
+                    );
                 }
                 Sink::Rows { .. } => {
-                    let why = "each row must be kept while it is made; only a `map` or a stencil along the row, or a reduction of it, streams";
+                    let why = "each row must be kept while it is made; only a `map` or a stencil along the row, or a reduction of it, streams without `with_card`";
                     return self.refuse(op, "this `rows().map`", why);
                 }
                 _ => {}
@@ -42,8 +51,12 @@ impl Lowerer<'_> {
             Sink::Scan { .. } => "a scan",
             Sink::Compact { .. } => "a filter",
             Sink::Bins { .. } => "a histogram",
+            Sink::Scatter { .. } => "a scatter",
             _ => "a map",
         };
+        if self.memory.is_some() {
+            self.prepare_sinks(id)?;
+        }
         self.stage(id, what, |this| {
             let extents = this.checked_shape(&extents, op.site);
             this.walk_sweep(id, &extents)
@@ -59,7 +72,9 @@ impl Lowerer<'_> {
             .iter()
             .flat_map(|walk| &walk.params)
             .chain(&function[op.regions[0]].params);
-        let (outer, mut has_one) = (outer.copied().collect::<Vec<_>>(), false);
+        let outer: Vec<_> = outer.copied().collect();
+        let mut has_one =
+            function[op.regions[0]].yields.iter().any(|&value| function.ty(value).is_array());
         function.walk(op.regions[0], &mut |_, inner| {
             let along = || [&outer[..], &function[inner.regions[0]].params[..1]].concat();
             has_one |= inner.is_sweep()
@@ -68,12 +83,20 @@ impl Lowerer<'_> {
         has_one
     }
 
-    fn walk_sweep(&mut self, id: OpId, extents: &[crate::graph::NodeId]) -> Result<()> {
+    fn walk_sweep(&mut self, id: OpId, extents: &[NodeId]) -> Result<()> {
         let (op, active, is_outermost) =
             (&self.function[id], self.context.active.clone(), self.context.walks.is_empty());
-        let lanes = if self.has_inner_walk(op) { 1 } else { self.settings.lanes };
-        let walk = self.walk_indices(id, extents, lanes)?;
-        let (values, end) = (self.region(op.regions[0])?, self.graph.current);
+        let inner = is_outermost.then(|| self.loop_to_turn_inside_out(op, extents)).flatten();
+        let (walk, values) = match inner {
+            Some(inner) => self.walk_by_turns(id, inner, extents)?,
+            None => {
+                let lanes = if self.has_inner_walk(op) { 1 } else { self.settings.lanes };
+                let walk = self.walk_indices(id, extents, lanes)?;
+                self.expect_rows(id, &walk)?;
+                (walk, self.region(op.regions[0])?)
+            }
+        };
+        let end = self.graph.current;
         for layout in op.sinks() {
             // The sinks of an inner sweep follow each other, since all must reach the outer element.
             if is_outermost {
@@ -89,9 +112,15 @@ impl Lowerer<'_> {
                 Sink::Bins { .. } => {
                     self.bins(id, &layout, &walk, &values[layout.key.start], fields)?
                 }
-                _ => {
-                    let array = self.store(&walk, &fields[0]);
-                    self.bind_array(op.result(layout.results.start), array);
+                Sink::Scatter { .. } => {
+                    self.scatter(op, &layout, &walk, &values[layout.key.start], fields)
+                }
+                // The operation that makes each row has written it.
+                Sink::Rows { .. } | Sink::Runs => {}
+                Sink::Store => {
+                    let result = op.result(layout.results.start);
+                    let array = self.store(&walk, &fields[0], result);
+                    self.bind_array(result, array);
                 }
             }
         }
@@ -110,6 +139,14 @@ impl Lowerer<'_> {
         fields: &[Lanes],
     ) -> Result<()> {
         let keeps = self.only_where(keeps, |this| this.context.active.clone());
+        if self.memory.is_some() {
+            return self.compact_on_card(
+                layout.results.clone().map(|number| op.result(number)),
+                walk,
+                &keeps,
+                fields,
+            );
+        }
         for (result, array) in layout.results.clone().zip(self.pack_together(walk, &keeps, fields)?)
         {
             self.bind_array(op.result(result), array);
@@ -125,14 +162,8 @@ impl Lowerer<'_> {
         fields: &[Lanes],
     ) -> Result<Vec<Array>> {
         let (fields, count) = close_up(&mut self.graph, keeps, fields);
-        let (zero, most) = (self.graph.constant(0), self.element_count(&walk.extents));
-        let range = Range(0, self.graph[most].range.1.clamp(1, super::walk::MAX_EXTENT));
-        let [_, total] = self.recur(walk, (&[zero], &[range]), true, |this, before| {
-            let after = this.graph.add(before[0], count);
-            Ok(vec![this.graph.assume(after, range)])
-        })?;
-        let (extents, domain) =
-            (self.latch(&total, Some(walk.last)), self.rates.domain(self.context.stage));
+        let (zero, extents) = (self.graph.constant(0), self.count_kept(walk, count)?);
+        let domain = self.rates.domain(self.context.stage);
         self.rates.relate(walk.domain, domain, Relation::Own(domain));
         let array = |elements: &Lanes| {
             let stream =
@@ -145,5 +176,16 @@ impl Lowerer<'_> {
             }
         };
         Ok(fields.iter().map(array).collect())
+    }
+
+    /// The sum of `count` over all beats, as the extents of an array of rank 1.
+    pub(super) fn count_kept(&mut self, walk: &Walk, count: NodeId) -> Result<Vec<NodeId>> {
+        let (zero, most) = (self.graph.constant(0), self.element_count(&walk.extents));
+        let range = Range(0, self.graph[most].range.1.clamp(1, super::walk::MAX_EXTENT));
+        let [_, total] = self.recur(walk, (&[zero], &[range]), true, |this, before| {
+            let after = this.graph.add(before[0], count);
+            Ok(vec![this.graph.assume(after, range)])
+        })?;
+        Ok(self.latch(&total, Some(walk.last)))
     }
 }

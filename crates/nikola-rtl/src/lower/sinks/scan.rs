@@ -55,7 +55,7 @@ impl Lowerer<'_> {
                 .iter()
                 .map(|prefix| prefix[field])
                 .collect();
-            let array = self.store(walk, &elements);
+            let array = self.store(walk, &elements, op.result(result));
             self.bind_array(op.result(result), array);
         }
         Ok(())

@@ -34,6 +34,14 @@ impl Lowerer<'_> {
                 "each step of a reduction must take a fixed time",
             );
         }
+        let mut reads_memory = false;
+        function.walk(region, &mut |_, inner| {
+            reads_memory |= inner.kind == OpKind::Load && self.is_on_card(inner.operands[0])
+        });
+        if reads_memory {
+            let what = "an operator that reads an array in the card's memory";
+            return self.refuse(op, what, "each step of a reduction must take a fixed time");
+        }
         let types: Vec<_> =
             function[region].yields.iter().map(|&value| function.ty(value).scalar).collect();
         let is_quick = |op: &ScalarOp| {
