@@ -70,7 +70,8 @@ module nk_channel_mux #(
       reg [CHANNELS-1:0] served;
       wire valid;
       wire [BURST-1:0] burst;
-      wire [CHANNELS-1:0] channels, granted = served | read_grants[p*CHANNELS+:CHANNELS];
+      wire [CHANNELS-1:0] channels;
+      wire [CHANNELS-1:0] granted = served | read_grants[p*CHANNELS+:CHANNELS];
       wire leaves = granted == channels;
       assign read_wants[p*CHANNELS+:CHANNELS] = valid && !flush ? channels & ~served : 0;
       assign asked[p] = burst;

@@ -19,7 +19,8 @@ module nk_pieces #(
 );
   reg [8:0] done;
   wire [LINE-1:0] first;
-  wire [8:0] count, left = count - done;
+  wire [8:0] count;
+  wire [8:0] left = count - done;
   wire is_last = left <= room;
   wire [LINE+8:0] sum = {9'd0, first} + {{LINE{1'b0}}, done};
   assign out_line = sum[LINE-1:0];
