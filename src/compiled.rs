@@ -34,6 +34,11 @@ pub trait Signature {
     fn flat_types() -> (Vec<Type>, Vec<Type>);
 }
 
+pub(crate) fn describe(params: &[Type], results: &[Type]) -> String {
+    let list = |types: &[Type]| types.iter().map(Type::to_string).collect::<Vec<_>>().join(", ");
+    format!("({}) -> ({})", list(params), list(results))
+}
+
 impl<B: Target, Sig> Compiled<B, Sig> {
     /// # Safety
     /// The device's kind of back end built `artifact`, from a function with the signature `Sig`.
@@ -93,7 +98,7 @@ impl<B, Sig> fmt::Debug for Compiled<B, Sig> {
     }
 }
 
-fn fresh_results<O: Ty>(home: Home) -> Results {
+pub(crate) fn fresh_results<O: Ty>(home: Home) -> Results {
     let mut results = Results::default();
     results.expect(O::VALUES);
     results.keep_at(home, O::VALUES);

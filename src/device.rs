@@ -63,7 +63,8 @@ impl<B: Target> Device<B> {
     pub fn compile<Args, P: Program<B, Args>>(&self, program: P) -> Result<Compiled<B, P::Sig>> {
         let site = Location::caller().into();
         at_caller(|| {
-            let artifact = self.backend.build(reify(&program.trace(site)?), &self.options)?;
+            let options = Options { result_ties: P::result_ties(), ..self.options.clone() };
+            let artifact = self.backend.build(reify(&program.trace(site)?), &options)?;
             // SAFETY: this back end has just built it, from a trace of that signature.
             unsafe { Compiled::load(self, artifact) }
         })

@@ -9,6 +9,9 @@ impl<Sig> Compiled<Fpga, Sig> {
     /// Writes the design into `folder`, which is made if need be: the top module as `name.v`, a file
     /// for each module that it uses, and `name.json`, which describes its ports, faults and latency.
     /// This needs no tool. Files of those names are replaced, and others are left.
+    ///
+    /// A kernel for a card has `layout.json`, the C header `name.h`, and each channel's image of the
+    /// constants, in place of `name.json`.
     #[track_caller]
     pub fn write_design(&self, folder: impl AsRef<Path>, name: &str) -> Result<()> {
         at_caller(|| nikola_rtl::write_design(self.artifact(), folder.as_ref(), name))
@@ -31,6 +34,8 @@ macro_rules! testbench {
             ///
             /// The interpreter does not define the bits of [`Math::Fast`](crate::Math::Fast), so
             /// there the results are those of `call`, which needs Verilator.
+            ///
+            /// A kernel for a card has no testbench, and this is an error of the kind `Limit`.
             #[track_caller]
             pub fn write_testbench(&self, folder: impl AsRef<Path>, name: &str, $($a: impl Input<Fpga, $A>),*) -> Result<()> {
                 at_caller(|| self.write_with(folder.as_ref(), name, &lend!($($a)*)))

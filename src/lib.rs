@@ -3,6 +3,9 @@
 pub mod build;
 #[macro_use]
 mod compiled;
+// After `compiled`, whose macros it uses.
+#[cfg(feature = "fpga")]
+pub mod card;
 mod device;
 mod export;
 #[cfg(feature = "cuda")]
@@ -25,6 +28,9 @@ pub use nikola_lang::{Buffer, Error, ErrorKind, Input, Output, Result, Returns, 
 pub use nikola_macros::Elem;
 #[cfg(feature = "precompile")]
 pub use nikola_macros::precompile;
+#[cfg(feature = "fpga")]
+#[doc(inline)]
+pub use nikola_rtl::card::Card;
 pub use targets::*;
 
 /// What nearly every program needs: `use nikola::prelude::*`.
@@ -52,6 +58,10 @@ struct CudaPage;
 #[cfg(all(doctest, feature = "fpga"))]
 #[doc = include_str!("../docs/fpga.md")]
 struct FpgaPage;
+
+#[cfg(all(doctest, feature = "fpga"))]
+#[doc = include_str!("../docs/card.md")]
+struct CardPage;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/precompile.md")]

@@ -1,10 +1,9 @@
 //! Loading what `precompile` and [`build`](crate::build) have stored.
 
-use crate::compiled::Signature;
+use crate::compiled::{Signature, describe};
 use crate::device::at_caller;
 use crate::{Compiled, Device, Error, ErrorKind, Result, Target};
 use nikola_core::ahead::restore;
-use nikola_lang::table::Type;
 
 /// Declares the function that loads one stored program. Being a macro of this crate, it may use
 /// `unsafe` in a crate that forbids it.
@@ -25,11 +24,6 @@ macro_rules! __loader {
     };
 }
 
-fn describe(params: &[Type], results: &[Type]) -> String {
-    let list = |types: &[Type]| types.iter().map(Type::to_string).collect::<Vec<_>>().join(", ");
-    format!("({}) -> ({})", list(params), list(results))
-}
-
 /// # Safety
 /// `stored` is what `nikola_core::ahead::store` gave for this target.
 #[track_caller]
@@ -38,7 +32,11 @@ pub unsafe fn load<B: Target, Sig: Signature>(
     stored: &'static [u8],
 ) -> Result<Compiled<B, Sig>> {
     at_caller(|| {
-        let backend = device.backend.ahead_of_time().expect("it stored this program");
+        let backend = device.backend.ahead_of_time().ok_or_else(|| {
+            let message = "a precompiled design has streams and no memory, so a device with a card \
+                           cannot load it: use `compile` there";
+            Error::new(ErrorKind::Unavailable, message)
+        })?;
         let artifact = restore(backend, stored)?;
         let results: Vec<_> = artifact.interface.results.iter().map(|outlet| outlet.ty).collect();
         let (built, declared) = ((artifact.interface.params.clone(), results), Sig::flat_types());

@@ -45,3 +45,9 @@ pub fn check(
     writeln!(out, "{name}: {largest:.2e}")?;
     if largest <= limit { Ok(()) } else { Err(format!("the {name} is over {limit:e}"))? }
 }
+
+/// Fails unless a target's results have the bits of the interpreter's.
+pub fn check_bits(found: &[f32], wanted: &[f32]) -> Result<()> {
+    let is_alike = found.iter().map(|x| x.to_bits()).eq(wanted.iter().map(|x| x.to_bits()));
+    if is_alike { Ok(()) } else { Err("the results differ from the interpreter's")? }
+}

@@ -34,15 +34,18 @@ impl Folder {
         fs::read_to_string(self.path(file)).unwrap()
     }
 
+    /// A core's description, or a kernel's layout.
     pub fn description(&self) -> serde_json::Value {
-        serde_json::from_str(&self.read(&format!("{NAME}.json"))).unwrap()
+        let is_kernel = self.path("layout.json").exists();
+        let file = if is_kernel { "layout.json".into() } else { format!("{NAME}.json") };
+        serde_json::from_str(&self.read(&file)).unwrap()
     }
 
     fn verilog(&self) -> Vec<String> {
         serde_json::from_value(self.description()["files"].take()).unwrap()
     }
 
-    fn run(&self, command: &mut Command) -> Verdict {
+    pub fn run(&self, command: &mut Command) -> Verdict {
         let answer = command.current_dir(&self.0).output().unwrap_or_else(|why| {
             panic!("cannot run {:?} ({why}); scripts/test installs it", command.get_program())
         });
@@ -79,16 +82,16 @@ impl Folder {
 
     /// Has cocotbext-axi run `jobs` in Icarus, as `axi_stream.py` describes.
     pub fn drive_with_cocotb(&self, jobs: &[serde_json::Value]) -> Verdict {
+        self.drive_with("tests/fpga/axi_stream.py", jobs)
+    }
+
+    /// The same with any script of the checkout's.
+    pub fn drive_with(&self, script: &str, jobs: &[serde_json::Value]) -> Verdict {
         let root = Path::new(env!("CARGO_MANIFEST_DIR"));
         let tools = root.join(env::var_os("NIKOLA_TOOLS").unwrap_or(".tools".into()));
         fs::write(self.path("jobs.json"), serde_json::to_string(jobs).unwrap()).unwrap();
         let mut python = Command::new(tools.join("rtl/bin/python"));
-        self.run(
-            python
-                .env("PYTHONDONTWRITEBYTECODE", "1")
-                .arg(root.join("tests/fpga/axi_stream.py"))
-                .arg(NAME),
-        )
+        self.run(python.env("PYTHONDONTWRITEBYTECODE", "1").arg(root.join(script)).arg(NAME))
     }
 }
 

@@ -8,7 +8,7 @@ use nikola_core::backend::{Artifact, Backend, Executable, Math, Options};
 use nikola_core::interface::Interface;
 use nikola_core::ir::Function;
 use nikola_core::text;
-use nikola_lang::Result;
+use nikola_lang::{Error, ErrorKind, Result};
 use std::sync::Arc;
 
 /// The top module's name, until the user gives one.
@@ -26,12 +26,17 @@ pub struct Plan {
     pub reference: Option<String>,
 }
 
+/// The top module, and then all that it uses.
+pub fn source_of(design: &Design) -> String {
+    let modules = design.modules.iter().map(|module| format!("\n{}", module.text));
+    design.top_named(TOP) + &modules.collect::<String>()
+}
+
 impl Plan {
     pub fn into_artifact(self, interface: Interface, explanation: String) -> Artifact {
-        let modules = self.design.modules.iter().map(|module| format!("\n{}", module.text));
         Artifact {
             interface: Arc::new(interface),
-            source: self.design.top_named(TOP) + &modules.collect::<String>(),
+            source: source_of(&self.design),
             explanation,
             code: Vec::new(),
             plan: Some(Arc::new(self)),
@@ -41,6 +46,10 @@ impl Plan {
 
 impl Backend for RtlBackend {
     fn build(&self, function: Function, options: &Options) -> Result<Artifact> {
+        if options.packs_results {
+            let message = "results are packed only in a card's memory: add `with_card`";
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
         let reference = (options.math == Math::Exact).then(|| text::print(&function));
         let Generated { design, interface, explanation } = generate(function, options)?;
         Ok(Plan { design, reference }.into_artifact(interface, explanation))

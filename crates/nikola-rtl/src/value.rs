@@ -2,7 +2,7 @@
 
 use crate::ports::EXTENT_BITS;
 use nikola_core::interface::Interface;
-use nikola_core::ir::Type;
+use nikola_core::ir::{ScalarType, Type};
 use nikola_lang::host::{Argument, Results};
 use nikola_lang::{Error, ErrorKind, Result};
 use std::borrow::Cow;
@@ -25,13 +25,25 @@ pub fn beat_sizes(ty: Type, extents: &[u64], lanes: usize) -> impl Iterator<Item
     beats.chain((rows == 0).then_some(0))
 }
 
+/// Gives each NaN the one encoding, and makes each `bool` 0 or 1, whatever the bytes were.
+pub fn mend(ty: ScalarType, bytes: &mut [u8]) {
+    match ty {
+        ScalarType::Bool => bytes.iter_mut().for_each(|byte| *byte = u8::from(*byte != 0)),
+        ScalarType::F32 => (bytes.as_chunks_mut().0.iter_mut())
+            .filter(|bytes| f32::from_le_bytes(**bytes).is_nan())
+            .for_each(|bytes| *bytes = 0x7fc0_0000_u32.to_le_bytes()),
+        ScalarType::F64 => (bytes.as_chunks_mut().0.iter_mut())
+            .filter(|bytes| f64::from_le_bytes(**bytes).is_nan())
+            .for_each(|bytes| *bytes = 0x7ff8_0000_0000_0000_u64.to_le_bytes()),
+        _ => {}
+    }
+}
+
 impl<'a> Value<'a> {
-    /// # Safety
-    /// `argument` has the type `ty`, and an array is readable for its shape during `'a`.
-    pub unsafe fn borrow(ty: Type, argument: &'a Argument) -> Result<Self> {
+    /// It reads no array.
+    pub fn words_of(ty: Type, argument: &Argument) -> Result<Vec<u64>> {
         if !ty.is_array() {
-            let bits = argument.bits & (u64::MAX >> (64 - ty.scalar.bits()));
-            return Ok(Self { ty, words: vec![bits], bytes: Cow::default() });
+            return Ok(vec![argument.bits & (u64::MAX >> (64 - ty.scalar.bits()))]);
         }
         let words: Vec<_> = argument.shape[..ty.rank()].iter().map(|&size| size as u64).collect();
         if words.iter().any(|extent| extent >> EXTENT_BITS != 0) {
@@ -40,7 +52,14 @@ impl<'a> Value<'a> {
             );
             return Err(Error::new(ErrorKind::Limit, message));
         }
-        if words.contains(&0) {
+        Ok(words)
+    }
+
+    /// # Safety
+    /// `argument` has the type `ty`, and an array is readable for its shape during `'a`.
+    pub unsafe fn borrow(ty: Type, argument: &'a Argument) -> Result<Self> {
+        let words = Self::words_of(ty, argument)?;
+        if !ty.is_array() || words.contains(&0) {
             return Ok(Self { ty, words, bytes: Cow::default() });
         }
         let size = words.iter().product::<u64>() as usize * ty.scalar.size();

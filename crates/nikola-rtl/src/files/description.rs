@@ -2,13 +2,13 @@
 
 use super::File;
 use super::json::Json::{self, Number, Object};
-use crate::design::{Cause, Design, Fault, Latency, Limit};
+use crate::design::{Design, Latency};
+use crate::fault::Fault;
 use crate::ports::{Group, Port, Ports};
 use nikola_core::interface::Interface;
-use nikola_core::ir::Check;
 
 /// It changes when a field goes or changes its meaning, and not when one is added.
-const VERSION: usize = 1;
+const VERSION: u64 = 1;
 
 pub fn of(
     name: &str,
@@ -19,17 +19,17 @@ pub fn of(
 ) -> Json {
     let Latency { clocks, rows, per_doubling } = design.latency;
     let latency = [("clocks", clocks), ("rows", rows), ("per_doubling", per_doubling)];
-    let faults = design.faults.iter().enumerate();
+    let faults = design.faults.iter().map(|fault| Fault::of(fault, interface)).enumerate();
     Object(vec![
         ("version", Number(VERSION)),
         ("top", Json::text(name)),
         ("files", Json::list(verilog.iter().map(|(file, _)| Json::text(file)))),
-        ("lanes", Number(design.lanes)),
-        ("latency", Object(latency.map(|(key, count)| (key, Number(count as usize))).into())),
+        ("lanes", Json::count(design.lanes)),
+        ("latency", Object(latency.map(|(key, count)| (key, Number(count.into()))).into())),
         ("arguments", Json::list(ports.params.iter().map(group))),
         ("results", Json::list(ports.results.iter().map(group))),
         ("ports", Json::list(ports.all.iter().map(port))),
-        ("faults", Json::list(faults.map(|(number, each)| fault(number, each, interface)))),
+        ("faults", Json::list(faults.map(|(number, fault)| fault.to_json(number)))),
     ])
 }
 
@@ -37,35 +37,11 @@ fn group(Group { name, ty, .. }: &Group) -> Json {
     Object(vec![
         ("name", Json::text(name)),
         ("type", Json::text(ty.scalar)),
-        ("rank", Number(ty.rank())),
+        ("rank", Json::count(ty.rank())),
     ])
 }
 
 fn port(Port { name, bits, is_input }: &Port) -> Json {
     let direction = Json::text(if *is_input { "input" } else { "output" });
-    Object(vec![("name", Json::text(name)), ("direction", direction), ("bits", Number(*bits))])
-}
-
-fn fault(number: usize, fault: &Fault, interface: &Interface) -> Json {
-    let (cause, site, message) = match fault.cause {
-        Cause::Check(check) => match &interface.checks[check] {
-            (check @ Check::Assert(message), site) => (check.name(), *site, Some(message)),
-            (check, site) => (check.name(), *site, None),
-        },
-        Cause::Limit(Limit::Extent, site) => ("max_extent", site, None),
-        Cause::Limit(Limit::Width, site) => ("max_width", site, None),
-        Cause::Limit(Limit::Length, site) => ("max_length", site, None),
-        Cause::Limit(Limit::Memory, site) => ("card_memory", site, None),
-    };
-    let site = interface.sites.get(site);
-    let mut fields = vec![
-        ("number", Number(number)),
-        ("cause", Json::text(cause)),
-        ("details", Number(fault.details)),
-        ("file", Json::text(&site.file)),
-        ("line", Number(site.line as usize)),
-        ("column", Number(site.column as usize)),
-    ];
-    fields.extend(message.map(|message| ("message", Json::text(message))));
-    Object(fields)
+    Object(vec![("name", Json::text(name)), ("direction", direction), ("bits", Json::count(*bits))])
 }

@@ -1,15 +1,26 @@
-//! JSON, for writing only.
+//! Writes JSON.
 
+use nikola_core::ir::Site;
 use std::fmt::{self, Display, Formatter, Write};
 
 pub enum Json {
-    Number(usize),
+    Number(u64),
+    Truth(bool),
     Text(String),
     List(Vec<Json>),
     Object(Vec<(&'static str, Json)>),
 }
 
 impl Json {
+    pub fn count(count: usize) -> Self {
+        Self::Number(count as u64)
+    }
+
+    pub fn site(site: &Site) -> [(&'static str, Self); 3] {
+        let [line, column] = [site.line, site.column].map(|number| Self::Number(number.into()));
+        [("file", Self::text(&site.file)), ("line", line), ("column", column)]
+    }
+
     pub fn text(text: impl ToString) -> Self {
         Self::Text(text.to_string())
     }
@@ -22,6 +33,7 @@ impl Json {
     fn print(&self, f: &mut Formatter, depth: usize) -> fmt::Result {
         let ([open, close], members): (_, Vec<_>) = match self {
             Self::Number(number) => return write!(f, "{number}"),
+            Self::Truth(truth) => return write!(f, "{truth}"),
             Self::Text(text) => return quote(f, text),
             Self::List(items) => (['[', ']'], items.iter().map(|item| (None, item)).collect()),
             Self::Object(fields) => {

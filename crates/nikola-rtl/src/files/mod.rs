@@ -1,11 +1,17 @@
-//! A design as files: its Verilog, a `description` of its ports, and a `testbench`.
+//! A design as files: its Verilog, a `description` of its ports, and a `testbench`. A kernel has
+//! its layout in place of those two.
 
 mod description;
-mod json;
+pub mod json;
+pub mod reading;
 mod testbench;
 
 use crate::backend::Plan;
-use crate::ports::Ports;
+use crate::card::shell;
+use crate::design::Design;
+use crate::host::CardPlan;
+use crate::layout::Layout;
+use crate::ports::{Port, Ports};
 use nikola_core::backend::Artifact;
 use nikola_lang::host::Argument;
 use nikola_lang::{Error, ErrorKind, Result};
@@ -22,7 +28,20 @@ const RESERVED_PREFIX: &str = "nk_";
 type File = (String, String);
 
 pub fn write_design(artifact: &Artifact, folder: &Path, name: &str) -> Result<()> {
-    write(folder, design_files(artifact, name)?)
+    match CardPlan::of(artifact) {
+        Some(plan) => write_kernel(plan, folder, name),
+        None => write(folder, design_files(artifact, name)?),
+    }
+}
+
+fn write_kernel(plan: &CardPlan, folder: &Path, name: &str) -> Result<()> {
+    check_name(name, &shell::ports(plan.layout.map.card()))?;
+    let layout = Layout { top: name.into(), ..Layout::clone(&plan.layout) };
+    let mut files = verilog_files(&plan.kernel.design, name);
+    files.push((layout.header_file(), layout.c_header()));
+    files.push(("layout.json".into(), layout.to_json()));
+    write(folder, files)?;
+    write(folder, (0..).map(|channel| layout.image_file(channel)).zip(plan.images()))
 }
 
 /// Writes the design too, so that the two always belong together.
@@ -35,6 +54,11 @@ pub unsafe fn write_testbench(
     name: &str,
     arguments: &[Argument],
 ) -> Result<()> {
+    if CardPlan::of(artifact).is_some() {
+        let message = "a kernel for a card has no testbench: `write_design` writes the layout \
+                       that any AXI memory model and AXI4-Lite master can run it by";
+        return Err(Error::new(ErrorKind::Limit, message));
+    }
     let mut files = design_files(artifact, name)?;
     // SAFETY: the caller's promise.
     files.extend(unsafe { testbench::files(artifact, name, arguments) }?);
@@ -44,24 +68,31 @@ pub unsafe fn write_testbench(
 fn design_files(artifact: &Artifact, name: &str) -> Result<Vec<File>> {
     let design = &artifact.plan::<Plan>().design;
     let ports = Ports::of(design, &artifact.interface);
-    check_name(name, &ports)?;
-    let mut files = vec![(format!("{name}.v"), design.top_named(name))];
-    files.extend(design.modules.iter().map(|used| (format!("{}.v", used.name), used.text.into())));
+    check_name(name, &ports.all)?;
+    let mut files = verilog_files(design, name);
     let description = description::of(name, &files, design, &ports, &artifact.interface);
     files.push((format!("{name}.json"), format!("{description}\n")));
     Ok(files)
 }
 
-fn check_name(name: &str, ports: &Ports) -> Result<()> {
-    let is_word = name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    let why = if !is_word {
+fn verilog_files(design: &Design, name: &str) -> Vec<File> {
+    let used = design.modules.iter().map(|used| (format!("{}.v", used.name), used.text.into()));
+    [(format!("{name}.v"), design.top_named(name))].into_iter().chain(used).collect()
+}
+
+pub fn is_word(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+fn check_name(name: &str, ports: &[Port]) -> Result<()> {
+    let why = if !is_word(name) {
         "use an ASCII letter, and then letters, digits and `_`"
     } else if KEYWORDS.split_whitespace().any(|keyword| keyword == name) {
         "it is a keyword of Verilog or SystemVerilog"
     } else if name.to_ascii_lowercase().starts_with(RESERVED_PREFIX) {
         "names that start with `nk_` are those of nikola's own modules"
-    } else if ports.all.iter().any(|port| port.name == name) {
+    } else if ports.iter().any(|port| port.name == name) {
         "it is the name of one of its ports"
     } else {
         return Ok(());
@@ -69,11 +100,11 @@ fn check_name(name: &str, ports: &Ports) -> Result<()> {
     Err(Error::new(ErrorKind::Program, format!("{name:?} cannot name a design: {why}")))
 }
 
-fn write(folder: &Path, files: Vec<File>) -> Result<()> {
-    files.into_iter().try_for_each(|(file, text)| {
+fn write(folder: &Path, files: impl IntoIterator<Item = (String, impl AsRef<[u8]>)>) -> Result<()> {
+    files.into_iter().try_for_each(|(file, content)| {
         let path = folder.join(file);
         let made = path.parent().map_or(Ok(()), fs::create_dir_all);
-        made.and_then(|()| fs::write(&path, text)).map_err(|why| {
+        made.and_then(|()| fs::write(&path, content)).map_err(|why| {
             Error::new(ErrorKind::Unavailable, format!("cannot write {path:?}: {why}"))
         })
     })
