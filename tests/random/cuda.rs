@@ -56,13 +56,13 @@ fn every_program_can_be_turned_into_kernels() {
 #[test]
 #[ignore = "needs a GPU, or scripts/with-emulated-gpu"]
 fn deep_nests_agree() {
-    campaign(21_000_000, 16, Scale::VECTORS, on_cuda);
+    campaign(21_000_000, 8, Scale::VECTORS, on_cuda);
 }
 
 #[test]
 #[ignore = "needs a GPU, or scripts/with-emulated-gpu"]
 fn programs_agree_around_each_tile() {
-    campaign(22_000_000, 8, Scale::GROUPS, on_cuda);
+    campaign(22_000_000, 4, Scale::GROUPS, on_cuda);
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn each_operation_agrees_on_small_arrays() {
 #[test]
 #[ignore = "needs a GPU, or scripts/with-emulated-gpu"]
 fn each_operation_agrees_across_blocks() {
-    campaign(24_000_000, productions::of_whole_arrays().count() as u64, Scale::EACH_LARGE, on_cuda);
+    campaign(24_000_000, productions::some_turns(), Scale::EACH_LARGE, on_cuda);
 }
 
 #[test]

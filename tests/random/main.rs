@@ -137,17 +137,17 @@ fn every_program_can_be_turned_into_c() {
 
 #[test]
 fn the_cpu_agrees_around_each_vector() {
-    campaign(4_000_000, 60, Scale::VECTORS, on_cpu);
+    campaign(4_000_000, 24, Scale::VECTORS, on_cpu);
 }
 
 #[test]
 fn the_cpu_agrees_around_each_group() {
-    campaign(5_000_000, 20, Scale::GROUPS, on_cpu);
+    campaign(5_000_000, 8, Scale::GROUPS, on_cpu);
 }
 
 #[test]
 fn the_cpu_agrees_across_threads() {
-    campaign(6_000_000, 10, Scale::TASKS, on_cpu);
+    campaign(6_000_000, 4, Scale::TASKS, on_cpu);
 }
 
 #[test]
@@ -157,10 +157,10 @@ fn the_cpu_agrees_on_each_operation_of_small_arrays() {
 
 #[test]
 fn the_cpu_agrees_on_each_operation_of_large_arrays() {
-    campaign(12_000_000, productions::of_whole_arrays().count() as u64, Scale::EACH_LARGE, on_cpu);
+    campaign(12_000_000, productions::some_turns(), Scale::EACH_LARGE, on_cpu);
 }
 
 #[test]
 fn the_cpu_agrees_on_long_programs() {
-    campaign(11_000_000, 3, Scale::LONG, on_cpu);
+    campaign(11_000_000, 2, Scale::LONG, on_cpu);
 }

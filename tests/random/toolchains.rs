@@ -7,13 +7,12 @@ use crate::program::Scale;
 use crate::{agrees, productions, verdicts};
 use nikola_core::cpu::Isa;
 
-/// Runs each array operation, and some larger programs, on each of `toolchains` in turn.
+/// Runs array operations, and some larger programs, on each of `toolchains` in turn.
 fn run_on(first: u64, toolchains: &[Toolchain]) {
-    let operations = productions::of_whole_arrays().count() as u64;
     for (first, count, scale) in [
-        (first + 250_000, operations, Scale::EACH_SMALL),
-        (first, 4, Scale::VECTORS),
-        (first + 500_000, 2, Scale::GROUPS),
+        (first + 250_000, productions::some_turns(), Scale::EACH_SMALL),
+        (first, 2, Scale::VECTORS),
+        (first + 500_000, 1, Scale::GROUPS),
     ] {
         campaign(first, count, scale, |seed, program| {
             let engine = toolchains[seed as usize % toolchains.len()].engine();

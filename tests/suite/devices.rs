@@ -1,5 +1,6 @@
 //! The devices that the suite runs on, and the targets that have none.
 
+use crate::common::is_soak;
 use crate::common::toolchain::Toolchain;
 use crate::expect::Mark;
 use nikola::prelude::*;
@@ -15,27 +16,30 @@ pub fn is_interpreter<B: Target>() -> bool {
     TypeId::of::<B>() == TypeId::of::<Interp>()
 }
 
-pub fn for_each_cpu_variant(test: fn(&Device<Cpu>)) {
-    for (isa, threads) in Isa::runnable().into_iter().zip([7, 2, 1].into_iter().cycle()) {
-        println!("{isa:?} on {threads} thread(s)");
-        test(&Device::<Cpu>::new(CpuBackend::new(isa)).with_threads(threads));
+fn other_cpus() -> Vec<(String, Device<Cpu>)> {
+    let of_width = |(isa, threads): (Isa, usize)| {
+        let device = Device::<Cpu>::new(CpuBackend::new(isa)).with_threads(threads);
+        (format!("{isa:?} on {threads} thread(s)"), device)
+    };
+    let widths = Isa::runnable().into_iter().zip([7, 2, 1].into_iter().cycle()).map(of_width);
+    let others = [
+        ("on 1 thread", cpu().with_threads(1)),
+        ("unoptimised", cpu().unoptimised()),
+        ("under the sanitizers", Device::new(Toolchain::sanitized(Isa::native()))),
+        ("by clang", Device::new(Toolchain::plain("clang", Isa::native()))),
+        ("as NEON, in an emulator", Device::new(Toolchain::neon())),
+    ];
+    widths.chain(others.map(|(name, device)| (name.into(), device))).collect()
+}
+
+/// Runs the test in the module `path` on one of them, which its name picks, or in the long form on all.
+pub fn on_other_cpus(path: &str, test: fn(&Device<Cpu>)) {
+    let all = other_cpus();
+    let picked = path.bytes().map(usize::from).sum::<usize>() % all.len();
+    for (name, device) in if is_soak() { &all[..] } else { &all[picked..=picked] } {
+        println!("{name}");
+        test(device);
     }
-    println!("on 1 thread");
-    test(&cpu().with_threads(1));
-    println!("unoptimised");
-    test(&cpu().unoptimised());
-}
-
-pub fn sanitized() -> Device<Cpu> {
-    Device::new(Toolchain::sanitized(Isa::native()))
-}
-
-pub fn clang() -> Device<Cpu> {
-    Device::new(Toolchain::plain("clang", Isa::native()))
-}
-
-pub fn neon() -> Device<Cpu> {
-    Device::new(Toolchain::neon())
 }
 
 #[test]

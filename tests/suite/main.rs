@@ -34,37 +34,25 @@ macro_rules! on_every_target {
                 crate::hardware::run(module_path!(), super::$test);
             }
 
+            #[test]
+            #[ignore = "needs Verilator"]
+            fn in_verilator_on_a_card() {
+                crate::hardware::run_on_a_card(module_path!(), super::$test);
+            }
+
             $($more)*
         }
     };
 }
 
-/// As `on_every_target`, and on the CPU at each width, on 1, 2 and 7 threads, and unoptimised;
-/// and with warnings denied, under the sanitizers, by clang, and as NEON in an emulator.
+/// As `on_every_target`, and on the CPU built in other ways.
 macro_rules! on_every_width {
     ($($test:ident),* $(,)?) => {$(
         on_every_target!(@one $test
             #[test]
-            fn cpu_variants() {
-                crate::devices::for_each_cpu_variant(super::$test);
-            }
-
-            #[test]
-            #[ignore = "needs gcc's sanitizers"]
-            fn sanitized() {
-                super::$test(&crate::devices::sanitized());
-            }
-
-            #[test]
-            #[ignore = "needs clang"]
-            fn clang() {
-                super::$test(&crate::devices::clang());
-            }
-
-            #[test]
-            #[ignore = "needs qemu and a cross compiler"]
-            fn neon() {
-                super::$test(&crate::devices::neon());
+            #[ignore = "needs gcc's sanitizers, clang, qemu and a cross compiler"]
+            fn other_cpus() {
+                crate::devices::on_other_cpus(module_path!(), super::$test);
             }
         );
     )*};

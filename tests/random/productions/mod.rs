@@ -52,6 +52,11 @@ pub fn of_whole_arrays() -> impl Iterator<Item = &'static Production> {
     [changes::TABLE, nests::TABLE, views::TABLE].into_iter().flatten()
 }
 
+/// The seeds of a costly campaign that takes those in turn. Its long form reaches them all.
+pub fn some_turns() -> u64 {
+    of_whole_arrays().count().div_ceil(4) as u64
+}
+
 mod fits {
     use nikola_lang::table::Type;
 
