@@ -35,6 +35,9 @@ const VERILATOR_FLAGS: &[&str] = &[
     "-Wno-style",
 ];
 
+/// Lines of memory are copied by a call, not word by word. That halves the time to build a shell.
+const KERNEL_FLAGS: &[&str] = &["--expand-limit", "15"];
+
 /// `-O1` takes nearly twice as long to build a large model, which then runs several times as fast.
 const OPTIMISATION: &str = if cfg!(debug_assertions) { "-O0" } else { "-O1" };
 
@@ -66,6 +69,7 @@ pub struct Recipe<'a> {
     tools: &'a Verilator,
     verilog: &'a str,
     wrapper: String,
+    more_flags: &'static [&'static str],
 }
 
 fn unavailable(message: String) -> Error {
@@ -103,7 +107,14 @@ impl Verilator {
             format!(" PORT({}{name})", if name == INTERRUPT { "__SYM__" } else { "" })
         };
         let list: String = ports.iter().map(member).collect();
-        Recipe { tools: self, verilog, wrapper: format!("#define NIKOLA_PORTS{list}\n{MODEL}") }
+        let wrapper = format!("#define NIKOLA_PORTS{list}\n{MODEL}");
+        let is_kernel = ports.iter().any(|port| port.name == INTERRUPT);
+        Recipe {
+            tools: self,
+            verilog,
+            wrapper,
+            more_flags: if is_kernel { KERNEL_FLAGS } else { &[] },
+        }
     }
 
     fn identity(&self) -> Vec<&str> {
@@ -183,8 +194,8 @@ fn check_version(verilator: Tool) -> Result<Tool, String> {
 
 impl Recipe<'_> {
     pub fn key(&self) -> Key {
-        cache::key(self.verilog, &[self.tools.identity(), vec![&self.wrapper, RUNTIME]].concat())
-            .into()
+        let own = [&[&self.wrapper, RUNTIME], self.more_flags].concat();
+        cache::key(self.verilog, &[self.tools.identity(), own].concat()).into()
     }
 
     pub fn library(&self) -> Result<Vec<u8>> {
@@ -198,7 +209,8 @@ impl Recipe<'_> {
         fs::write(folder.join("core.v"), self.verilog)?;
         fs::write(folder.join("runtime.o"), runtime)?;
         let mut command = Command::new(&self.tools.verilator.path);
-        command.current_dir(folder).args(VERILATOR_FLAGS).args(["--Mdir", ".", "core.v"]);
+        command.current_dir(folder).args(VERILATOR_FLAGS).args(self.more_flags);
+        command.args(["--Mdir", ".", "core.v"]);
         if let Err(complaint) = answer_of(&mut command)? {
             let message = format!("Verilator refused the design: {complaint}");
             return Ok(Err(Error::new(ErrorKind::Internal, message)));

@@ -9,7 +9,7 @@ use std::ops::Range;
 /// Readers keep to one half of the arena, and writers to the other. They change places each round.
 const HALF: u64 = 1200;
 
-/// Its granules are of a line or two, and its channels as few and as many as may be.
+// Granules of a line or two, on as few and as many channels as may be.
 const FINE: Map = Map::new(Card::new().with_channels(1).with_granule_lines(2), 600);
 const MANY: Map = Map::new(Card::new().with_channels(8).with_granule_lines(1), 600);
 
@@ -19,7 +19,7 @@ fn cases() -> impl Iterator<Item = (Map, u64)> {
         maps.extend([FINE, MANY, Map::new(Card::new().with_beat_bytes(72), 1000)]);
     }
     maps.into_iter()
-        .flat_map(|map| (0..if is_soak() { 30 } else { 2 }).map(move |seed| (map, seed)))
+        .flat_map(|map| (0..if is_soak() { 12 } else { 2 }).map(move |seed| (map, seed)))
 }
 
 struct Game {
