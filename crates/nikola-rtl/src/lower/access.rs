@@ -135,6 +135,7 @@ impl Lowerer<'_> {
                 );
             }
         }
+        self.plan_runs(id, walk, &axes);
         Ok(())
     }
 

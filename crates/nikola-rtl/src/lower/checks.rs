@@ -139,7 +139,7 @@ impl Lowerer<'_> {
 
     /// Whether `value` is known to equal `node`, in a job that does not fail.
     pub(super) fn is_same(&self, value: ValueId, node: NodeId) -> bool {
-        match self.function.as_constant(value) {
+        match self.function.as_constant(unchecked(self.function, value)) {
             Some(constant) => self.graph.value_of(node) == Some(constant.as_int()),
             None => self
                 .steady_node(value)

@@ -9,6 +9,7 @@ mod loops;
 mod reads;
 mod registers;
 mod rows;
+mod runs;
 mod scatters;
 mod steps;
 mod turns;

@@ -1,21 +1,20 @@
-//! Loads from the card's memory. In order through a whole array, they are one run; in order along a
+//! Loads from the card's memory. In order through an array, they are one run; in order along a
 //! row, a run for each row; and otherwise a gather.
 
 use super::{ADDRESS_BITS, LINE_LEVEL, PortKind, Source, Work};
 use crate::card::LINE_BYTES;
 use crate::graph::{Channel, NodeId, Port, Range};
 use crate::lower::walk::Walk;
-use crate::lower::{Binding, Lanes, Lowerer, StreamId};
+use crate::lower::{Lanes, Lowerer, StreamId};
 use crate::netlist::Logic;
 use crate::parts::{GATHER, RUN_READER};
-use nikola_core::analysis::unchecked;
-use nikola_core::ir::{OpId, OpKind, ScalarOp, ScalarType, ValueId};
+use nikola_core::ir::{OpId, ScalarType, ValueId};
 
 /// The beats that may wait for their elements, which is more than the memory's latency.
 const WAITING_BEATS: usize = 64;
 
 /// A run as `nk_run_reader` takes it.
-struct Request {
+pub struct Request {
     kind: PortKind,
     line: NodeId,
     lines: NodeId,
@@ -47,7 +46,7 @@ impl Lowerer<'_> {
         self.graph.bits(address, 0, ADDRESS_BITS)
     }
 
-    fn logical_request(
+    pub(super) fn logical_request(
         &mut self,
         address: NodeId,
         bytes: NodeId,
@@ -120,12 +119,8 @@ impl Lowerer<'_> {
             extents.reverse();
         }
         extents[0] = self.graph.least(wanted, extents[0]);
-        let (count, [zero, one]) =
-            (self.element_count(&extents), [0, 1].map(|n| self.graph.constant(n)));
-        let (bytes, is_empty) = (self.bytes_of(count, ty), self.graph.is(count, 0));
-        let width = extents.pop().expect("an array has an axis");
-        let rows = if extents.is_empty() { one } else { self.element_count(&extents) };
-        let width = self.graph.choose(is_empty, zero, width);
+        let ((bytes, [rows, width]), zero) =
+            (self.size_of_run(extents, ty), self.graph.constant(0));
         let (source, request) = match self.weights_of(array, by_columns) {
             Some([first_line, lines]) => {
                 let [line, lines] =
@@ -140,7 +135,24 @@ impl Lowerer<'_> {
             }
         };
         self.record(Work::Run { source, bytes, is_write: false });
+        self.stream_of_run(request, ty)
+    }
 
+    /// The bytes of a run with these `extents`, and its rows and their width.
+    pub(super) fn size_of_run(
+        &mut self,
+        mut extents: Vec<NodeId>,
+        ty: ScalarType,
+    ) -> (NodeId, [NodeId; 2]) {
+        let (count, [zero, one]) =
+            (self.element_count(&extents), [0, 1].map(|n| self.graph.constant(n)));
+        let (bytes, is_empty) = (self.bytes_of(count, ty), self.graph.is(count, 0));
+        let width = extents.pop().expect("an array has an axis");
+        let rows = if extents.is_empty() { one } else { self.element_count(&extents) };
+        (bytes, [rows, self.graph.choose(is_empty, zero, width)])
+    }
+
+    pub(super) fn stream_of_run(&mut self, request: Request, ty: ScalarType) -> StreamId {
         let (channel, beat) = self.run_reader(request, None, ty, self.settings.lanes);
         let domain = self.rates.domain(None);
         let id = self.new_stream(ty.bits(), Range::of(ty), domain);
@@ -149,35 +161,11 @@ impl Lowerer<'_> {
         id
     }
 
-    /// How much `value` grows from one element of a row of `walk` to the next, if that is known.
-    fn slope(&self, value: ValueId, walk: &Walk, depth: usize) -> Option<i64> {
-        let (function, value) = (self.function, unchecked(self.function, value));
-        let is_from_outside = matches!(&self.bindings[value.index()], Some(Binding::Scalar(lanes))
-            if lanes.len() == 1 && self.graph[lanes[0]].segment < walk.segment);
-        if walk.params.last() == Some(&value) {
-            return Some(1);
-        }
-        if is_from_outside || walk.params.contains(&value) || function.as_constant(value).is_some()
-        {
-            return Some(0);
-        }
-        let op = function.producer(value).filter(|_| depth > 0)?;
-        let OpKind::Scalar(scalar) = op.kind else { return None };
-        let slopes = op.operands.iter().map(|&operand| self.slope(operand, walk, depth - 1));
-        match (scalar, &slopes.collect::<Option<Vec<_>>>()?[..]) {
-            (ScalarOp::Add, [a, b]) => Some(a + b),
-            (ScalarOp::Sub, [a, b]) => Some(a - b),
-            (_, slopes) => slopes.iter().all(|&slope| slope == 0).then_some(0),
-        }
-    }
-
     pub(in crate::lower) fn load_from_card(&mut self, id: OpId, at: &[Lanes]) -> Lanes {
         let (array, indices) =
             self.function[id].operands.split_first().expect("a load has an array");
         let walk = self.context.walks.last().filter(|walk| walk.rings.is_empty()).cloned();
-        let slopes = walk.as_ref().and_then(|walk| {
-            indices.iter().map(|&index| self.slope(index, walk, 8)).collect::<Option<Vec<_>>>()
-        });
+        let slopes = walk.as_ref().and_then(|walk| self.slopes_in(walk, indices));
         let along_row = slopes.as_ref().and_then(|slopes| slopes.split_last());
         match (walk, along_row.filter(|(_, outer)| outer.iter().all(|&slope| slope == 0))) {
             (Some(walk), Some((1, _))) => self.read_rows(*array, at, &walk),

@@ -5,7 +5,9 @@ use super::blocks::Block;
 use crate::graph::NodeId;
 use crate::lower::walk::Walk;
 use crate::lower::{Array, Lanes, Lowerer};
-use nikola_core::ir::{Check, Def, Op, OpId, OpKind, Sink, SinkLayout, SiteId, ValueId};
+use nikola_core::ir::{
+    Check, Def, MAX_ELEMENTS, Op, OpId, OpKind, Sink, SinkLayout, SiteId, ValueId,
+};
 use nikola_lang::Result;
 
 /// What a sink expects of the array that its sweep's body yields.
@@ -36,6 +38,8 @@ impl<'f> Lowerer<'f> {
         let (ok, zero) = (self.graph.equal(lengths[0], lengths[1]), self.graph.constant(0));
         self.check(&[ok], &Check::Shapes, op.site, &lengths.map(|length| vec![length]));
         let (first, total) = (self.offset(id, offsets, zero)?, self.offset(id, offsets, count)?);
+        let is_sound = self.graph.is_below(total, MAX_ELEMENTS as i128);
+        self.check(&[is_sound], &Check::Size, op.site, &[vec![total]]);
         let ok = self.graph.is(first, 0);
         self.check(
             &[ok],

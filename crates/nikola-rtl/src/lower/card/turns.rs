@@ -3,21 +3,17 @@
 //! a queue. Memory is then read along its rows, and the other beats hide the time that a turn takes.
 
 use super::Work;
+use super::runs::slope;
 use crate::design::Limit;
 use crate::graph::{NodeId, Range};
 use crate::lower::access::Access;
 use crate::lower::walk::{MAX_EXTENT, Walk};
 use crate::lower::{Lanes, Lowerer, lane};
-use nikola_core::analysis::{needed, ops_fed_by, unchecked};
+use nikola_core::analysis::{fed_within, needed, ops_fed_by, unchecked};
 use nikola_core::ir::{Op, OpId, OpKind, ValueId};
 use nikola_lang::Result;
 
 impl Lowerer<'_> {
-    fn steady_count(&mut self, count: ValueId) -> Option<NodeId> {
-        let constant = self.function.as_constant(count).map(|constant| self.literal(constant));
-        constant.or_else(|| self.steady_node(count))
-    }
-
     /// Whether `load` goes along the rows of a constant matrix, which can be stored transposed.
     fn reads_weights_across(&self, load: &Op, sweep: &Op, turn: ValueId) -> bool {
         let (function, array) = (self.function, load.operands[0]);
@@ -29,20 +25,27 @@ impl Lowerer<'_> {
             && sweep.extents().len() == 1
             && at.eq([function[sweep.regions[0]].params[0], turn])
             && matrix.extents.iter().all(|&extent| self.graph.value_of(extent).is_some())
-            && self.is_same(unchecked(function, sweep.extents()[0]), matrix.extents[0])
+            && self.is_same(sweep.extents()[0], matrix.extents[0])
     }
 
+    /// Whether `inner` is straight, and in each turn a row of elements would read a run.
     fn reads_down_columns(&self, sweep: &Op, inner: &Op) -> bool {
         let (function, (mut reads, mut is_straight)) = (self.function, (false, true));
-        let (column, turn) =
-            (function[sweep.regions[0]].params.last(), function[inner.regions[0]].params[0]);
+        let column = function[sweep.regions[0]].params[sweep.extents().len() - 1];
+        let turn = function[inner.regions[0]].params[0];
+        let [by_column, by_turn] =
+            [column, turn].map(|index| fed_within(function, &sweep.regions[..1], [index]));
         function.walk(inner.regions[0], &mut |_, op| {
             is_straight &= op.regions.is_empty() || op.kind == OpKind::If;
-            if op.kind == OpKind::Load && self.streams_from_card(op.operands[0]) {
-                let at: Vec<_> =
-                    op.operands[1..].iter().map(|&index| unchecked(function, index)).collect();
-                reads |= at.last() == column && at.contains(&turn)
-                    || self.reads_weights_across(op, sweep, turn);
+            if let (OpKind::Load, [array, outer @ .., last]) = (&op.kind, &op.operands[..])
+                && self.streams_from_card(*array)
+            {
+                let slope =
+                    |&index| slope(function, index, column, &|value| !by_column.contains(&value));
+                let is_along_row =
+                    slope(last) == Some(1) && outer.iter().all(|index| slope(index) == Some(0));
+                let moves = op.operands.iter().any(|index| by_turn.contains(index));
+                reads |= is_along_row && moves || self.reads_weights_across(op, sweep, turn);
             }
         });
         reads && is_straight
@@ -62,7 +65,7 @@ impl Lowerer<'_> {
         body.ops.iter().copied().filter(|&id| is_flat && function[id].kind == OpKind::For).find(
             |&id| {
                 let inner = &function[id];
-                let count = self.steady_count(inner.operands[0]);
+                let count = self.steady_or_constant(inner.operands[0]);
                 // Unrolled, a short loop needs no bound on the row.
                 let suits = |count| is_bounded || self.turns_to_unroll(inner, &[count]).is_none();
                 count.is_some_and(suits)
@@ -122,7 +125,7 @@ impl Lowerer<'_> {
     ) -> Result<(Walk, Vec<Lanes>)> {
         let (function, inner, axis) = (self.function, &self.function[inner_id], extents.len() - 1);
         let (body, turn_body) = (&function[function[id].regions[0]], &function[inner.regions[0]]);
-        let count = self.steady_count(inner.operands[0]).expect("that is why it was chosen");
+        let count = self.steady_or_constant(inner.operands[0]).expect("that is why it was chosen");
         let room =
             self.graph.value_of(extents[axis]).unwrap_or_else(|| self.room_for(extents[axis]));
         self.limit(extents[axis], room, Limit::Length, inner.site);
