@@ -33,6 +33,13 @@ pub use nikola_macros::precompile;
 pub use nikola_rtl::card::Card;
 pub use targets::*;
 
+/// LR parsers in hardware, with the feature `parser`: tokens go in, and a packed tree comes out.
+#[cfg(feature = "parser")]
+pub mod parser {
+    #[doc(inline)]
+    pub use nikola_parser::{Child, Format, Generator, Grammar, ParseError, Parser, Record, Tree};
+}
+
 /// What nearly every program needs: `use nikola::prelude::*`.
 pub mod prelude {
     pub use crate::{Compiled, Cpu, Cuda, Device, Elem, Fpga, Interp, Math};
@@ -62,6 +69,10 @@ struct FpgaPage;
 #[cfg(all(doctest, feature = "fpga"))]
 #[doc = include_str!("../docs/card.md")]
 struct CardPage;
+
+#[cfg(all(doctest, feature = "parser"))]
+#[doc = include_str!("../docs/parser.md")]
+struct ParserPage;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/precompile.md")]

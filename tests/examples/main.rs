@@ -3,6 +3,7 @@
 mod black_scholes;
 mod export;
 mod hardware;
+mod json_parser;
 mod pictures;
 mod precompiled;
 mod simulations;

@@ -9,7 +9,7 @@ pub mod card;
 pub mod design;
 mod explain;
 mod fault;
-mod files;
+pub mod files;
 pub mod generate;
 mod graph;
 pub mod host;
@@ -25,7 +25,7 @@ mod queues;
 mod rates;
 mod schedule;
 pub mod simulate;
-mod value;
+pub mod value;
 
 pub use backend::{Plan, RtlBackend};
 pub use files::{write_design, write_testbench};

@@ -41,7 +41,7 @@ fn group(Group { name, ty, .. }: &Group) -> Json {
     ])
 }
 
-fn port(Port { name, bits, is_input }: &Port) -> Json {
+pub fn port(Port { name, bits, is_input }: &Port) -> Json {
     let direction = Json::text(if *is_input { "input" } else { "output" });
     Object(vec![("name", Json::text(name)), ("direction", direction), ("bits", Json::count(*bits))])
 }

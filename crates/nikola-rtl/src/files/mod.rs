@@ -1,7 +1,7 @@
 //! A design as files: its Verilog, a `description` of its ports, and a `testbench`. A kernel has
 //! its layout in place of those two.
 
-mod description;
+pub mod description;
 pub mod json;
 pub mod reading;
 mod testbench;
@@ -85,7 +85,7 @@ pub fn is_word(name: &str) -> bool {
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
-fn check_name(name: &str, ports: &[Port]) -> Result<()> {
+pub fn check_name(name: &str, ports: &[Port]) -> Result<()> {
     let why = if !is_word(name) {
         "use an ASCII letter, and then letters, digits and `_`"
     } else if KEYWORDS.split_whitespace().any(|keyword| keyword == name) {
@@ -100,7 +100,10 @@ fn check_name(name: &str, ports: &[Port]) -> Result<()> {
     Err(Error::new(ErrorKind::Program, format!("{name:?} cannot name a design: {why}")))
 }
 
-fn write(folder: &Path, files: impl IntoIterator<Item = (String, impl AsRef<[u8]>)>) -> Result<()> {
+pub fn write(
+    folder: &Path,
+    files: impl IntoIterator<Item = (String, impl AsRef<[u8]>)>,
+) -> Result<()> {
     files.into_iter().try_for_each(|(file, content)| {
         let path = folder.join(file);
         let made = path.parent().map_or(Ok(()), fs::create_dir_all);

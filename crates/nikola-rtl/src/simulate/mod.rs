@@ -5,7 +5,7 @@ pub mod board;
 mod job;
 pub mod model;
 pub mod noise;
-mod streams;
+pub mod streams;
 mod verilator;
 
 pub use board::Board;
@@ -45,7 +45,7 @@ impl Bench {
 }
 
 /// How a core broke the rules of its ports.
-type Breach = String;
+pub type Breach = String;
 
 pub struct Simulation {
     plan: Arc<Plan>,

@@ -1,0 +1,35 @@
+//! LR parsers in hardware: tokens go in, and a packed tree comes out. Use this crate as
+//! `nikola::parser`, with the feature `parser`.
+//!
+//! A [`Generator`] turns a [`Grammar`] into a [`Parser`], which is Verilog. Its words hold the
+//! records of a [`Tree`], in a [`Format`].
+
+mod design;
+mod fault;
+mod files;
+mod generator;
+mod grammar;
+mod parser;
+mod simulate;
+mod tree;
+
+pub use fault::ParseError;
+pub use generator::Generator;
+pub use grammar::Grammar;
+pub use parser::Parser;
+pub use tree::{Child, Format, Record, Tree};
+
+use nikola_lang::Result;
+use std::panic::Location;
+
+/// Runs `call`, and places any error that has no line yet at the user's.
+#[track_caller]
+fn at_caller<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
+    let caller = Location::caller();
+    call().map_err(|error| error.at(caller))
+}
+
+/// The bits that tell `values` values apart.
+fn clog2(values: usize) -> usize {
+    values.next_power_of_two().trailing_zeros() as usize
+}
