@@ -11,6 +11,7 @@ mod header;
 mod layouts;
 mod outside;
 mod packer;
+mod passes;
 mod programs;
 mod records;
 mod refusals;

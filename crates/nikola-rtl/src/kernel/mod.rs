@@ -8,6 +8,7 @@ mod values;
 pub use contract::{BUS_ERROR, Constant, Kernel, Place, Prediction, Transfer};
 pub use forecast::Forecast;
 
+use crate::card::shell::Registers;
 use crate::card::{Card, LINE_BYTES, Map, Shell};
 use crate::design::Design;
 use crate::explain::{rate, resources};
@@ -61,6 +62,7 @@ pub fn generate(
     let map = Map::new(*card, memory.constants.weight_lines);
     let (argument_registers, result_registers) =
         (memory.arguments.len(), 1 + design.detail_count() + memory.results.len());
+    Registers::new(card, argument_registers, result_registers).check()?;
     let counts = sharing::counts(&memory.steps);
     let shell =
         Shell::new(&mut netlist, &clock, &map, counts, argument_registers, result_registers);

@@ -29,27 +29,34 @@ module nk_run_reader #(
   localparam [39:0] MOST = 256;
   reg [39:0] left;
   reg is_over;
-  wire has_place, run_valid, run_ready;
-  wire [39:0] lines, rows;
+  wire has_next, has_place, run_valid, run_ready;
+  wire [39:0] next_line, next_lines, lines, rows;
+  wire [77:0] next_shape;
   wire [31:0] width;
   wire [5:0] skip;
-  wire is_final = left <= MOST, takes = in_valid && in_ready;
+  wire is_final = left <= MOST, is_free = has_place && (!request_valid || request_ready && is_final);
+  wire takes = has_next && is_free;
   assign request_valid = left != 0;
   assign count = is_final ? left[15:0] : MOST[15:0];
-  assign in_ready = has_place && !is_over && (!request_valid || request_ready && is_final);
 
   always @(posedge clk) begin
-    is_over <= !clear && (is_over || ONCE != 0 && takes);
-    if (takes) line <= in_line;
+    is_over <= !clear && (is_over || ONCE != 0 && in_valid);
+    if (takes) line <= next_line;
     else if (request_ready) line <= line + MOST;
     if (clear) left <= 0;
-    else if (takes) left <= in_lines;
+    else if (takes) left <= next_lines;
     else if (request_ready) left <= is_final ? 40'd0 : left - MOST;
   end
 
+  // A long run's lines are asked for only as its beats are taken, so it must not hold up those beats.
+  nk_slice #(.WIDTH(158)) waiting (
+    .clk(clk), .clear(clear),
+    .in_valid(in_valid && !is_over), .in_ready(in_ready), .in_data({in_line, in_lines, in_skip, in_rows, in_width}),
+    .out_valid(has_next), .out_ready(is_free), .out_data({next_line, next_lines, next_shape})
+  );
   nk_fifo #(.WIDTH(118), .LEVEL(ONCE != 0 ? 1 : 5)) runs (
     .clk(clk), .clear(clear),
-    .in_valid(takes), .in_ready(has_place), .in_data({in_lines, in_skip, in_rows, in_width}),
+    .in_valid(takes), .in_ready(has_place), .in_data({next_lines, next_shape}),
     .out_valid(run_valid), .out_ready(run_ready), .out_data({lines, skip, rows, width})
   );
   nk_cut #(.LINE(LINE), .BYTES(BYTES), .LEVEL(LEVEL)) cut (
