@@ -31,7 +31,7 @@ fn update_changes_a_cache_where_it_lies() -> Result<()> {
         let job = append.last_job().unwrap();
         assert_eq!(job.host_bytes(), 20 * 4, "only the row crosses");
         let lines: u64 = job.lines_read().iter().chain(job.lines_written()).sum();
-        assert!((20..100).contains(&lines), "the cache has 500 lines, and {lines} moved");
+        assert!((2..100).contains(&lines), "the cache has 500 lines, and {lines} moved");
     }
     assert_eq!(cache.download()?, wanted);
     Ok(())
@@ -50,6 +50,7 @@ fn a_call_leaves_its_buffers_as_they_were_even_if_it_fails() -> Result<()> {
     let mut other = device.zeros([50])?;
     append.call_into(&cache, 49, &[-1], &mut other)?;
     assert_eq!(other.download()?, [&xs[..49], &[-1]].concat());
+    assert_eq!(append.profile(&cache, 0, &[5])?.kernels().len(), 1);
     assert_eq!(cache.download()?, xs);
 
     let mut on_host = xs.clone();

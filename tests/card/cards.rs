@@ -29,16 +29,19 @@ pub fn numbers(len: usize) -> Vec<i32> {
     (1..=len as i32).map(|i| i.wrapping_mul(0x2c9_277b5) >> 12).collect()
 }
 
-pub type Layer = fn(Array<i32, 1>, Array<u16, 1>) -> (Array<i32, 1>, Array<i32, 1>);
+pub fn weights() -> Vec<f32> {
+    numbers(WEIGHTS[0] * WEIGHTS[1]).into_iter().map(|number| number as f32 / 3e5).collect()
+}
+
+pub type Layer = fn(Array<i32, 1>, Array<u16, 1>) -> (Array<f32, 1>, Array<i32, 1>);
 
 /// One constant is streamed, and the other is gathered from.
 pub fn layer<B: Target>(
     x: Vector<B, i32>,
     keys: Vector<B, u16>,
-) -> (Vector<B, i32>, Vector<B, i32>) {
-    let [rows, columns] = WEIGHTS;
-    let weights = Vector::constant(&numbers(rows * columns)).reshape((rows, columns));
-    (weights.matvec(x), Vector::constant(&numbers(5000)).gather(keys))
+) -> (Vector<B, f32>, Vector<B, i32>) {
+    let weights = Vector::constant(&weights()).reshape((WEIGHTS[0], WEIGHTS[1]));
+    (weights.matvec(x.cast::<f32>()), Vector::constant(&numbers(5000)).gather(keys))
 }
 
 #[derive(Clone, Copy, Debug, Elem, PartialEq)]
@@ -49,6 +52,8 @@ pub struct Hit {
 }
 
 pub type Hits = (Array<Hit, 1>, Array<bool, 1>, Array<(i64, bool), 1>, Array<i32, 1>, i32);
+
+pub type FindHits = fn(Array<i32, 1>, i32) -> Hits;
 
 /// Results of each kind that can be packed, and two that need not be.
 pub fn hits<B: Target>(xs: Vector<B, i32>, floor: Exp<B, i32>) -> Val<B, Hits> {
@@ -64,7 +69,7 @@ pub fn hits<B: Target>(xs: Vector<B, i32>, floor: Exp<B, i32>) -> Val<B, Hits> {
 
 pub const AWKWARD: &str = "a \"b\" \\ */ ??/\nendmodule $name \u{7} é\r";
 
-pub fn packed_hits() -> Compiled<Fpga, fn(Array<i32, 1>, i32) -> Hits> {
+pub fn packed_hits() -> Compiled<Fpga, FindHits> {
     stalling(PAIR).with_packed_results().with_lanes(2).compile(hits).unwrap()
 }
 

@@ -1,6 +1,6 @@
 //! `layout.json`, and the images that it names.
 
-use crate::cards::{AWKWARD, WEIGHTS, numbers, odd_layer, packed_hits};
+use crate::cards::{self, AWKWARD, WEIGHTS, numbers, odd_layer, packed_hits};
 use crate::packer::Bare;
 use crate::tools::{Folder, NAME};
 use nikola::card::Layout;
@@ -69,12 +69,12 @@ fn each_constant_lies_in_the_images_where_it_says() -> Result<()> {
 
     let [rows, columns] = WEIGHTS;
     assert_eq!((&weights["shape"], &weights["tile"]), (&json!(WEIGHTS), &json!([rows, 1])));
-    let values = numbers(rows * columns);
+    let values = cards::weights();
     let by_tiles = (0..columns).flat_map(|column| values.iter().skip(column).step_by(columns));
     let (first_line, size) = (number(&weights["first_line"]), 4 * values.len() as u64);
     let streamed = (0..size)
         .map(|x| bare.channel_byte((x / 72 % 3) as usize, (first_line + x / 72 / 3) * 72 + x % 72));
-    assert_eq!(streamed.collect::<Vec<_>>(), bytes(by_tiles.copied().collect()));
+    assert_eq!(streamed.collect::<Vec<_>>(), bytes(by_tiles.map(|x| x.to_bits() as i32).collect()));
 
     let lines = size.div_ceil(3 * 72);
     let entry = logical(&weights["entry"], 3 * 64);

@@ -1,10 +1,10 @@
 //! A host in Rust that has only the files which `write_design` wrote.
 
-use crate::cards::{Hits, Layer, WEIGHTS, bench, layer, numbers, odd_layer, packed_hits};
+use crate::cards::{FindHits, Layer, WEIGHTS, bench, layer, numbers, odd_layer, packed_hits};
 use crate::tools::Folder;
 use nikola::card::{Job, Layout, Run};
 use nikola::prelude::*;
-use nikola::{Array, ErrorKind, Result};
+use nikola::{ErrorKind, Result};
 use nikola_rtl::card::{Channels, Place};
 use nikola_rtl::simulate::Board;
 use serde_json::Value;
@@ -104,7 +104,7 @@ fn a_packer_refuses_what_makes_no_sense() -> Result<()> {
     assert_eq!((error.kind(), error.line()), (ErrorKind::Program, Some(line!() - 1)));
     assert!(error.message().starts_with("the kernel is (i32[], i32) -> (bool[], "), "{error}");
 
-    let packer = layout.packer::<fn(Array<i32, 1>, i32) -> Hits>()?;
+    let packer = layout.packer::<FindHits>()?;
     let count = packer.result_registers().len();
     // From the end: the sum, and the address and the length of each array.
     let unpack = |changes: &[(usize, u64)]| {

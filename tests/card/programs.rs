@@ -1,11 +1,12 @@
 //! Programs of several passes give the interpreter's bits, and its errors.
 
-use crate::cards::{ODD, PAIR, WEIGHTS, numbers};
+use crate::cards::{ODD, PAIR, WEIGHTS, layer, numbers};
 use crate::common::data::Data;
 use crate::trial::{Trial, floats, index, integers};
 use fastrand::Rng;
 use nikola::prelude::*;
 use nikola::{Card, ErrorKind};
+use nikola_core::ir::ScalarType;
 
 fn softmax<B: Target>(xs: Vector<B, f32>) -> Vector<B, f32> {
     let e = (xs - xs.reduce_max()).exp();
@@ -51,16 +52,11 @@ fn a_stencil_in_a_time_loop() {
 #[test]
 #[ignore = "needs Verilator"]
 fn a_matrix_of_constant_floats_times_a_vector() {
-    let [rows, columns] = WEIGHTS.map(|extent| extent as i64);
-    let weights =
-        floats(&[rows, columns]).words.into_iter().map(|bits| f32::from_bits(bits as u32));
-    let weights: Vec<_> = weights.collect();
-    let trial = Trial::new(ODD, 2, |x: Vector<_, f32>| {
-        Vector::constant(&weights).reshape((rows, columns)).matvec(x)
-    });
-    trial.fails(ErrorKind::Shape, &[floats(&[columns - 1])]);
-    trial.succeeds(&[floats(&[columns])]);
-    trial.fails(ErrorKind::Shape, &[floats(&[0])]);
+    let trial = Trial::new(ODD, 1, layer);
+    let job = |len| [integers(numbers(len)), Data::vector(ScalarType::U16, vec![4999, 0, 17])];
+    trial.fails(ErrorKind::Shape, &job(WEIGHTS[1] - 1));
+    trial.succeeds(&job(WEIGHTS[1]));
+    trial.fails(ErrorKind::Shape, &job(0));
 }
 
 fn spmv<B: Target>(

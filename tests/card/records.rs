@@ -1,9 +1,9 @@
 //! Results that are stored at their exact widths.
 
-use crate::cards::{hits, numbers, packed_hits};
+use crate::cards::{FindHits, hits, numbers, packed_hits};
 use crate::packer::Bare;
+use nikola::Result;
 use nikola::prelude::*;
-use nikola::{Array, Result};
 
 #[test]
 fn each_array_that_is_not_of_one_number_has_a_record() -> Result<()> {
@@ -49,7 +49,7 @@ fn packed(fields: impl Iterator<Item = (u64, u32)>) -> Vec<u8> {
 #[ignore = "needs Verilator"]
 fn the_card_holds_the_bits_that_the_layout_describes() -> Result<()> {
     let (mut bare, xs) = (Bare::new(&packed_hits())?, numbers(77));
-    let packer = bare.layout.packer::<fn(Array<i32, 1>, i32) -> crate::cards::Hits>()?;
+    let packer = bare.layout.packer::<FindHits>()?;
     let registers = bare.run(&packer.pack(&xs, 0)?)?;
     let (structs, truths, kept, ..) = Interp::new()?.compile(hits)?.call(&xs, 0)?;
     assert!((20..60).contains(&kept.len()));

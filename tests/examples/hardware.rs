@@ -46,15 +46,17 @@ fn decode_step_leaves_its_cache_on_the_card() {
     let report = run("decode_step", &TempDir::new().unwrap(), &["--steps", "4"]).unwrap();
     assert!(report.contains("4 steps in Verilator have the interpreter's bits"), "{report}");
     let (explanation, table) = report.split_once("lines read\n").unwrap();
-    assert!(explanation.contains("channel 3"), "{report}");
+    // `explain()` takes `p` to be 16. Rows 0..=16 are 17 granules, so one channel has five.
+    assert!(explanation.contains("reads channel 0: 1280 bytes"), "{report}");
     let row = |line: &str| -> Vec<u64> {
         line.split([' ', ',', '[', ']']).filter_map(|word| word.parse().ok()).collect()
     };
     let steps: Vec<_> = table.lines().take(4).map(row).collect();
     let lines_read = |step: &[u64]| step[4..].iter().sum::<u64>();
     for pair in steps.windows(2) {
-        assert_eq!(pair[1][3], 0, "the host copies nothing after the weights:\n{report}");
+        assert_eq!(pair[1][3], 0, "the host copies nothing after the first step:\n{report}");
+        assert!(pair[1][1].abs_diff(pair[1][2]) < pair[1][2] / 10, "{report}");
         // A row of keys and one of values are 8 lines, and the whole cache is 2,048.
-        assert!((8..200).contains(&(lines_read(&pair[1]) - lines_read(&pair[0]))), "{report}");
+        assert!((8..30).contains(&(lines_read(&pair[1]) - lines_read(&pair[0]))), "{report}");
     }
 }
