@@ -162,8 +162,8 @@ fn buffers_fill_a_card_and_belong_to_it() -> Result<()> {
     assert_eq!((error.kind(), error.line()), (ErrorKind::Memory, Some(line!() - 1)));
     assert_eq!(
         error.message(),
-        "an array of 55297 bytes does not fit the card: it has 110592 bytes beside the weights, \
-         and 55296 of those are taken"
+        "out of memory: an array of 55297 bytes does not fit the card, which has 110592 bytes \
+         beside the weights, and 55296 of those are taken"
     );
     assert_eq!(device.clone().with_lanes(2).upload(&half)?.download()?, vec![0; CAPACITY / 2]);
     assert_eq!(device.zeros::<f64, 1>([1 << 61]).unwrap_err().kind(), ErrorKind::Memory);

@@ -83,7 +83,7 @@ impl Limit {
                 "{size} elements do not fit the design's table of {most}; state more with `with_max_length`"
             ),
             Self::Memory => format!(
-                "the card's memory is full: this array would end at byte {size}, and the room ends at {most}"
+                "out of memory: this array would end at byte {size} of the card, and the room ends at {most}"
             ),
         };
         let kind = if self == Self::Memory { ErrorKind::Memory } else { ErrorKind::Limit };

@@ -35,8 +35,8 @@ pub fn lines_of(bytes: u64) -> u64 {
 /// `taken` counts the constants and the other arrays.
 pub fn no_room(bytes: u64, taken: u64, capacity: u64) -> Error {
     let message = format!(
-        "an array of {bytes} bytes does not fit the card: it has {capacity} bytes beside the \
-         weights, and {taken} of those are taken"
+        "out of memory: an array of {bytes} bytes does not fit the card, which has {capacity} \
+         bytes beside the weights, and {taken} of those are taken"
     );
     Error::new(ErrorKind::Memory, message)
 }
