@@ -107,6 +107,49 @@ fn arrays_grow_and_branch_in_a_loop() {
 
 #[test]
 #[ignore = "needs Verilator"]
+fn loops_and_rows_start_from_arrays_of_constants() {
+    let trial = Trial::new(PAIR, 2, |m: Matrix<_, i32>, xs: Numbers, n: Ix<Fpga>| {
+        let sums = for_loop(n, generate(xs.len(), |_| lit(0)), |_, sums: Numbers| sums + xs);
+        let before =
+            m.rows().map(|row| row.fold_map(lit::<Fpga, i32>(0), |sum, x| (sum + x, sum)).1);
+        (
+            sums,
+            before,
+            m.rows().map(|_| xs + 1),
+            m.rows().map(|row| row.map(|_| lit::<Fpga, i32>(7))),
+        )
+    });
+    for (rows, columns, turns) in [(3, 5, 3), (0, 2, 0), (2, 0, 1)] {
+        trial.succeeds(&[matrix(rows, columns), integers(numbers(19)), index(turns)]);
+    }
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_run_may_start_below_address_zero_and_a_size_may_not_wrap() {
+    let trial =
+        Trial::new(PAIR.with_granule_lines(3), 1, |xs: Numbers, by: Ix<Fpga>, n: Ix<Fpga>| {
+            let is_inside = |i: Ix<Fpga>| i.ge(0) & i.lt(xs.len());
+            let moved = generate(xs.len(), |i| cond(is_inside(i + by), || xs.at(i + by), || 0));
+            (moved, xs.reshape((xs.len(), 1)).rows().map(|row| generate((n, n), |_| row.at(0))))
+        });
+    for by in [-3, -40, 9] {
+        trial.succeeds(&[integers(1..=60), index(by), index(1)]);
+    }
+    trial.fails(ErrorKind::Size, &[integers(1..=64), index(0), index(1 << 29)]);
+}
+
+#[test]
+fn a_prediction_says_when_it_guesses() {
+    let (card, xs) = (device(Bench::default(), PAIR, 2), numbers(12));
+    let whole = card.compile(|m: Matrix<_, i32>| m.reduce(1, |a, b| a * b)).unwrap();
+    assert!(!whole.predict((&xs[..], [3, 4])).unwrap().is_guess());
+    let kept = card.compile(|xs: Numbers| xs.filter(|x| x.gt(0)).sum()).unwrap();
+    assert!(kept.predict(&xs).unwrap().is_guess());
+}
+
+#[test]
+#[ignore = "needs Verilator"]
 fn predictions_are_within_a_tenth() {
     let smooth = |plate: Matrix<Fpga, i32>, steps: Ix<Fpga>| {
         for_loop(steps, plate, |_, plate| {

@@ -37,10 +37,7 @@ impl Formulas {
                 (&graph[id], memory.arguments.iter().position(|given| given.0 == id));
             let term = match (argument, memory.stand_ins.get(&id)) {
                 (Some(number), _) => Term::Argument(number),
-                // A loop's state stands for its first turn, and has no event to wait for.
-                (_, Some(&other)) => {
-                    Term::StandIn(*wanted.push_mut(other), !node.events.is_empty())
-                }
+                (_, Some(&(other, is_guess))) => Term::StandIn(*wanted.push_mut(other), is_guess),
                 _ if !graph.is_steady(id) || node.op == Op::Input => Term::Unknown,
                 _ => {
                     wanted.extend(&node.args);

@@ -5,8 +5,8 @@ use super::card::Work;
 use super::walk::Walk;
 use crate::graph::{NodeId, Range};
 use crate::parts::STATE;
-use nikola_core::analysis::ops_fed_by;
-use nikola_core::ir::{Op, OpId, OpKind, Sink, ValueId};
+use nikola_core::analysis::{ops_fed_by, unchecked};
+use nikola_core::ir::{Check, Op, OpId, OpKind, Sink, ValueId};
 use nikola_lang::Result;
 
 /// An array in a loop's state, of which each turn sets its own element: the output of a `fold_map`.
@@ -59,6 +59,21 @@ impl<'f> Lowerer<'f> {
             && self.function[op.regions[0]].yields.iter().all(is_constant)
     }
 
+    /// The blank that makes `array`. One that was hoisted out of a row is under a guard, without
+    /// which the array is empty.
+    fn blank_behind(&self, array: ValueId) -> Option<&'f Op> {
+        let (function, maker) = (self.function, self.function.producer(array)?);
+        if maker.kind != OpKind::If || self.memory.is_none() {
+            return self.is_blank(maker).then_some(maker);
+        }
+        let of_arm = |arm: usize| {
+            let blank =
+                function.producer(function[maker.regions[arm]].yields[maker.result_number(array)]);
+            blank.filter(|blank| self.is_blank(blank))
+        };
+        function.as_constant(of_arm(1)?.extents()[0])?.is(0).then(|| of_arm(0))?
+    }
+
     /// The loop's output number `number`, if that is what this array in its state is.
     fn output(&self, op: &'f Op, number: usize) -> Option<Output<'f>> {
         let (function, body) = (self.function, &self.function[op.regions[0]]);
@@ -69,19 +84,18 @@ impl<'f> Lowerer<'f> {
             matches!(layout.sink, Sink::Scatter { .. }) && set.sinks().count() == 1
         })?;
         let (values, blank) =
-            (&function[set.regions[0]].yields, function.producer(op.operands[1 + number])?);
+            (&function[set.regions[0]].yields, self.blank_behind(op.operands[1 + number])?);
         let is_output = body.ops.contains(&setter)
             && function.as_constant(set.operands[0])?.is(1)
             && set.operands[layout.operands.start + field] == param
             && values[0] == body.params[0]
             && [param, result].iter().all(|value| self.uses[value.index()] == 1)
-            && self.is_blank(blank)
-            && blank.extents() == op.extents();
+            && unchecked(function, blank.extents()[0]) == unchecked(function, op.extents()[0]);
         is_output.then(|| Output {
             number,
             setter,
             element: values[1 + field],
-            extent: blank.extents(),
+            extent: op.extents(),
         })
     }
 
@@ -127,6 +141,14 @@ impl<'f> Lowerer<'f> {
             }
         }
         let walk = self.walk_indices(id, &[count], 1)?;
+        for &Output { number, setter, .. } in &outputs {
+            let first = op.operands[1 + number];
+            if function.producer(first).is_some_and(|maker| maker.kind == OpKind::If) {
+                let details = [walk.indices[0].clone(), self.extents(first)];
+                let ok = self.graph.less(details[0][0], details[1][0]);
+                self.check(&[ok], &Check::index(0, 1), function[setter].site, &details);
+            }
+        }
         self.ops(&ahead)?;
         let step = |this: &mut Self, before: &[NodeId]| {
             this.bind_singles(params.iter().copied(), before);

@@ -26,7 +26,7 @@ pub fn apply(graph: &mut Graph, op: ScalarOp, ty: ScalarType, args: &[NodeId]) -
     }
 }
 
-impl Lowerer<'_> {
+impl<'f> Lowerer<'f> {
     pub(super) fn literal(&mut self, constant: Constant) -> NodeId {
         self.graph.constant(value_of(constant))
     }
@@ -38,11 +38,14 @@ impl Lowerer<'_> {
         let is_sum = |op: &Op| {
             op.kind == OpKind::Scalar(ScalarOp::Add) && function.ty(op.result(0)).scalar.is_int()
         };
-        let is_filled_by = |op: &Op, blank: &Op| {
+        let is_filled_by = |op: &'f Op, blank: &Op| {
             let is_only_its = |array: ValueId| {
                 self.uses[array.index()] == u32::from(op.operands.contains(&array))
             };
-            op.kind == OpKind::For && self.is_blank(blank) && blank.results().all(is_only_its)
+            op.kind == OpKind::For
+                && self.is_blank(blank)
+                && blank.results().all(is_only_its)
+                && !self.is_loop_of_passes(op)
         };
         let (mut absorbed, own) = (Set::default(), Set::from_iter(ops.iter().copied()));
         for op in ops.iter().map(|&id| &function[id]) {

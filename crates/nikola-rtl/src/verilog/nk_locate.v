@@ -17,7 +17,9 @@ module nk_locate #(
 
   // No card has 16 times a channel's lines, and fewer bits make smaller dividers.
   wire [39:0] kept = logical & ~({40{1'b1}} << LINE + 4);
-  wire [39:0] granule = kept / G, place = kept % G, turn = granule % C, left = G - place;
+  wire [39:0] granule = kept / G, place = kept % G, turn = granule % C;
+  // A run that starts below line 0 must be cut there, which is not always at a granule's end.
+  wire [39:0] to_zero = (40'd1 << LINE + 4) - kept, left = to_zero < G - place ? to_zero : G - place;
   wire [39:0] own = granule / C * G + place;
   wire [39:0] lines = BEAT == 64 ? own : (own << 3) / 9, words = BEAT == 64 ? 0 : (own << 3) % 9;
   assign channel = turn[2:0];

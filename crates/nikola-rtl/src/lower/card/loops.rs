@@ -84,7 +84,9 @@ impl<'f> Lowerer<'f> {
         first.extend(self.state_nodes(&op.operands[indices..]));
         let state: Vec<_> =
             ranges.iter().map(|&range| self.graph.steady_input(range, None)).collect();
-        self.memory().stand_ins.extend(state.iter().copied().zip(first.iter().copied()));
+        self.memory()
+            .stand_ins
+            .extend(state.iter().copied().zip(first.iter().map(|&first| (first, false))));
         let (enters, first) = self.hand_over(&first, &ranges);
 
         // What a check in the loop shows does not hold after one that has no turns.

@@ -53,8 +53,9 @@ pub struct Memory {
     pub is_overwritten: Vec<bool>,
     /// The last is the open one.
     pub steps: Vec<Step>,
-    /// For a node that only a job can tell, one that a forecast may take in its place.
-    pub stand_ins: Map<NodeId, NodeId>,
+    /// For a node that only a job can tell, one that a forecast may take in its place, and whether
+    /// that is a guess.
+    pub stand_ins: Map<NodeId, (NodeId, bool)>,
 }
 
 /// Lowers a function whose math is expanded. Each of `packed` is a group of flat results.

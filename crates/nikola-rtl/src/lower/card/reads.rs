@@ -180,7 +180,7 @@ impl Lowerer<'_> {
     }
 
     /// Has the first beat of each row ask for the run that starts at `at`.
-    fn read_rows(&mut self, array: ValueId, at: &[Lanes], walk: &Walk) -> Lanes {
+    pub(super) fn read_rows(&mut self, array: ValueId, at: &[Lanes], walk: &Walk) -> Lanes {
         let (ty, width) = (self.function.ty(array).scalar, walk.extents[walk.extents.len() - 1]);
         let address = self.address_in(array, &at.iter().map(|lanes| lanes[0]).collect::<Vec<_>>());
         let (bytes, one) = (self.bytes_of(width, ty), self.graph.constant(1));

@@ -82,7 +82,8 @@ impl<'f> Lowerer<'f> {
             let (row, result) = (body.yields[layout.values.start], op.result(layout.results.start));
             let is_made_here =
                 matches!(function.def(row), Def::Result(maker) if body.ops.contains(&maker));
-            if !is_made_here || self.uses[row.index()] > 1 {
+            let is_from_outside = self.made(row).is_some();
+            if !is_from_outside && (!is_made_here || self.uses[row.index()] > 1) {
                 let why = "each must be made by a map, a scan or a `fold_map` of its own, outside any branch, and have no other use";
                 return self.refuse(op, "these rows", why);
             }
@@ -108,7 +109,25 @@ impl<'f> Lowerer<'f> {
                 }
             };
             self.memory().rows.insert(row, Row { block, shape, check, site: op.site });
+            if is_from_outside {
+                self.copy_row(id, row)?;
+            }
         }
+        Ok(())
+    }
+
+    /// Writes an array that is the same for every element of the sweep `id`.
+    fn copy_row(&mut self, id: OpId, row: ValueId) -> Result<()> {
+        let (extents, active) = (self.extents(row), self.context.active.clone());
+        self.check_row(row, extents.clone());
+        let walk = self.walk(id, &extents, self.settings.lanes, None);
+        let elements = match self.is_on_card(row) {
+            true => self.read_rows(row, &walk.indices, &walk),
+            false => self.look_up(id, row, &walk.indices)?,
+        };
+        self.store_on_card(&walk, &elements, row);
+        self.end_inner_walk(&walk, active);
+        self.memory().rows.remove(&row);
         Ok(())
     }
 
@@ -128,25 +147,28 @@ impl<'f> Lowerer<'f> {
                 || op.kind == OpKind::For && self.setters(op).is_some())
     }
 
-    /// A row of the wrong shape must fail before it is written, since it might leave its block.
+    /// Checks the shape of each row that `id` will make.
     pub(super) fn check_rows(&mut self, id: OpId) {
         let op = &self.function[id];
         for (number, result) in op.results().enumerate() {
-            let Some(Row { shape, check, site, .. }) = self.memory().rows.get(&result).cloned()
-            else {
-                continue;
-            };
             let is_own = |layout: &SinkLayout| {
                 layout.results.contains(&number) && matches!(layout.sink, Sink::Rows { .. })
             };
             let inner = op.sinks().find(is_own).map_or(0..0, |layout| layout.operands);
             let found = self.singles(&[op.extents(), &op.operands[inner]].concat());
-            let same: Vec<_> =
-                shape.iter().zip(&found).map(|(&a, &b)| self.graph.equal(a, b)).collect();
-            let details: Vec<_> =
-                shape.into_iter().chain(found).map(|extent| vec![extent]).collect();
-            let ok = self.graph.all(&same);
-            self.check(&[ok], &check, site, &details);
+            self.check_row(result, found);
         }
+    }
+
+    /// A row of the wrong shape must fail before it is written, since it might leave its block.
+    fn check_row(&mut self, row: ValueId, found: Vec<NodeId>) {
+        let Some(Row { shape, check, site, .. }) = self.memory().rows.get(&row).cloned() else {
+            return;
+        };
+        let same: Vec<_> =
+            shape.iter().zip(&found).map(|(&a, &b)| self.graph.equal(a, b)).collect();
+        let details: Vec<_> = shape.into_iter().chain(found).map(|extent| vec![extent]).collect();
+        let ok = self.graph.all(&same);
+        self.check(&[ok], &check, site, &details);
     }
 }

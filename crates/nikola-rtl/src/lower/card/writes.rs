@@ -8,7 +8,7 @@ use crate::lower::streams::close_up;
 use crate::lower::walk::Walk;
 use crate::lower::{Array, Lanes, Lowerer, lane};
 use crate::parts::RUN_WRITER;
-use nikola_core::ir::{OpId, ScalarOp, ScalarType, SiteId, ValueId};
+use nikola_core::ir::{Check, MAX_ELEMENTS, OpId, ScalarOp, ScalarType, SiteId, ValueId};
 use nikola_lang::Result;
 
 /// Where a run goes. It is a whole block, or it leaves the bytes on either side of it alone.
@@ -74,8 +74,24 @@ impl Lowerer<'_> {
     /// Room for the array `value`, of `extents`.
     pub(super) fn room_for_array(&mut self, value: ValueId, extents: &[NodeId]) -> Block {
         let site = self.function.producer(value).map_or(SiteId(0), |op| op.site);
+        if extents.len() > 2 {
+            self.outside_the_stage(|this| this.check_size(extents, site));
+        }
         let count = self.element_count(extents);
         self.allocate(count, self.function.ty(value).scalar.bits(), site)
+    }
+
+    /// The count of more than two extents could wrap round, and then its block would be too small.
+    fn check_size(&mut self, extents: &[NodeId], site: SiteId) {
+        let graph = &mut self.graph;
+        let [one, most] = [1, MAX_ELEMENTS as i128].map(|number| graph.constant(number));
+        let room = extents.iter().fold(one, |room, &extent| {
+            let extent = graph.greatest(extent, one);
+            let room = graph.mul(room, extent, 100);
+            graph.least(room, most)
+        });
+        let (ok, details) = (graph.less(room, most), extents.iter().map(|&extent| vec![extent]));
+        self.check(&[ok], &Check::Size, site, &details.collect::<Vec<_>>());
     }
 
     pub(in crate::lower) fn store_on_card(
@@ -102,7 +118,7 @@ impl Lowerer<'_> {
     ) -> Result<()> {
         let (fields, count) = close_up(&mut self.graph, keeps, fields);
         let extents = self.count_kept(walk, count)?;
-        self.memory().stand_ins.insert(extents[0], walk.extents[0]);
+        self.memory().stand_ins.insert(extents[0], (walk.extents[0], true));
         for (result, elements) in results.zip(fields) {
             let array = self.store_on_card(&Walk { count, ..walk.clone() }, &elements, result);
             self.bind_array(result, Array { extents: extents.clone(), ..array });

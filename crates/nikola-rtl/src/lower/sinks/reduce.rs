@@ -49,6 +49,10 @@ impl Lowerer<'_> {
         fields: &[Lanes],
     ) -> Result<Element> {
         let packed = self.pack_together(walk, &self.context.active.clone(), fields)?;
+        let count = self.element_count(&walk.extents);
+        if let Some(memory) = &mut self.memory {
+            memory.stand_ins.insert(packed[0].extents[0], (count, false));
+        }
         let (streams, key) =
             (packed.iter().flat_map(|array| array.stream), (id, self.function[id].result(0)));
         let second = self.stages.len();
