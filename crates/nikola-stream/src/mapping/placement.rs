@@ -101,6 +101,10 @@ impl Placement {
         self.backlogs[edge]
     }
 
+    pub(super) fn with_backlogs(self, backlogs: Vec<Option<usize>>) -> Self {
+        Self { backlogs, ..self }
+    }
+
     /// Groups the steps of `chain`. A run of whole steps can't be left and entered again, so no
     /// two groups ever wait for each other.
     fn merge(&mut self, chain: &[Link]) {

@@ -1,0 +1,290 @@
+//! The hardware that a mapping file describes: processing elements, nodes, links and memory.
+
+use super::placement::{Node, NodeKind};
+use super::units;
+use super::words::{hint, quoted};
+use super::xml::{Element, Given, Place};
+use nikola_lang::Result;
+
+pub const TAGS: [&str; 5] = ["pe", "node", "link", "ddr", "dma"];
+/// The types that are not given blocks.
+pub const TYPES: [&str; 5] = ["xPE", "cpu", "cuda", "hardware", "fpga"];
+const MEANS: [&str; 12] = [
+    "type",
+    "mem",
+    "mips",
+    "frequency",
+    "backlogsize",
+    "infifo",
+    "outfifo",
+    "inoutfifo",
+    "nbht",
+    "fp",
+    "simd",
+    "endian",
+];
+const OF_NODES: [&str; 8] =
+    ["id", "peid", "ht", "queue_in", "queue_out", "rank", "device", "merge"];
+/// The most elements in a platform.
+const MAX_ELEMENTS: usize = 8192;
+/// What a node counts as that gives neither `mips` nor `frequency`.
+const USUAL_MIPS: f64 = 1000.0;
+
+/// A figure that must not be exceeded, if the file gives one.
+pub type Budget = Option<Given<f64>>;
+
+/// The elements of a platform, with no two for one thing.
+#[derive(Clone, Debug, Default)]
+pub struct Declarations(Vec<(String, Element)>);
+
+/// A platform whose references are resolved.
+#[derive(Debug, Default)]
+pub struct Platform {
+    pub nodes: Vec<Host>,
+    pub pes: Vec<(usize, Means)>,
+    /// The nodes at each link's ends, the earlier first, and its bandwidth.
+    pub links: Vec<([usize; 2], Given<f64>)>,
+    /// The bandwidth of the memory of one rank, or of each.
+    pub ddr: Vec<(Option<usize>, Given<f64>)>,
+    /// The channels of one rank, or of each.
+    pub dma: Vec<(Option<usize>, Given<f64>)>,
+}
+
+/// A node, and what it has.
+#[derive(Debug)]
+pub struct Host {
+    pub node: Node,
+    pub pe: Option<usize>,
+    pub thread: Option<Given<usize>>,
+    pub means: Means,
+    pub strict: bool,
+}
+
+/// What a processing element or a node has.
+#[derive(Clone, Debug, Default)]
+pub struct Means {
+    kind: Option<String>,
+    pub memory: Budget,
+    pub mips: Budget,
+    megahertz: Option<f64>,
+    pub backlog: Budget,
+    /// How many queues may go in, out, and either way.
+    pub fifos: [Budget; 3],
+    /// The queues that go in, out, and either way, each with its own backlog if it has one.
+    pub queues: [Vec<Budget>; 3],
+    pub threads: Budget,
+    pub floats: Option<bool>,
+    pub simd: Option<bool>,
+    pub big_endian: Option<bool>,
+}
+
+impl Declarations {
+    /// Adds one of the [`TAGS`].
+    pub fn add(&mut self, element: Element) -> Result<()> {
+        let subject = subject(&element)?;
+        if let Some((_, first)) = self.0.iter().find(|(earlier, _)| *earlier == subject) {
+            let message =
+                format!("{subject} is described twice; the first is at {}", first.place.site());
+            return Err(element.place.error(message));
+        }
+        if self.0.len() == MAX_ELEMENTS {
+            return Err(element
+                .place
+                .past_limit(format!("the platform has more than {MAX_ELEMENTS} elements")));
+        }
+        self.0.push((subject, element));
+        Ok(())
+    }
+
+    /// Adds an element, unless another describes the same thing.
+    pub fn add_spare(&mut self, element: Element) -> Result<()> {
+        let subject = subject(&element)?;
+        if self.0.iter().any(|(earlier, _)| *earlier == subject) {
+            Ok(())
+        } else {
+            self.add(element)
+        }
+    }
+
+    pub fn elements(&self) -> impl Iterator<Item = &Element> {
+        self.0.iter().map(|(_, element)| element)
+    }
+
+    fn tagged(&self, tag: &str) -> impl Iterator<Item = &Element> {
+        self.elements().filter(move |element| element.tag == tag)
+    }
+
+    /// The platform without its links.
+    pub fn hosts(&self) -> Result<Platform> {
+        let mut platform = Platform::default();
+        for pe in self.tagged("pe") {
+            platform
+                .pes
+                .push((pe.required("id", units::whole)?.value, Means::read(pe, Means::default())?));
+        }
+        for node in self.tagged("node") {
+            platform.nodes.push(Host::read(node, &platform.pes)?);
+        }
+        for ddr in self.tagged("ddr") {
+            platform.ddr.push((
+                ddr.value("rank", units::whole)?,
+                ddr.required("bandwidth", units::bandwidth)?,
+            ));
+        }
+        for dma in self.tagged("dma") {
+            platform.dma.push((dma.value("rank", units::whole)?, dma.required("channels", count)?));
+        }
+        Ok(platform)
+    }
+
+    pub fn resolve(&self) -> Result<Platform> {
+        let mut platform = self.hosts()?;
+        for link in self.tagged("link") {
+            let [from, to] =
+                ["from", "to"].map(|end| platform.find(&link.required(end, units::text)?));
+            let (from, to) = (from?, to?);
+            if from == to {
+                return Err(link.place.error("a link must join two different nodes"));
+            }
+            platform.links.push((
+                [from.min(to), from.max(to)],
+                link.required("bandwidth", units::bandwidth)?,
+            ));
+        }
+        Ok(platform)
+    }
+}
+
+/// Checks an element's attributes' names, and says what it describes.
+fn subject(element: &Element) -> Result<String> {
+    let name = |attribute| Ok(element.required(attribute, units::text)?.value);
+    match &*element.tag {
+        "pe" => {
+            element.allow(&[&["id"], &MEANS[..]].concat(), &["queue"])?;
+            Ok(format!("pe {}", element.required("id", units::whole)?.value))
+        }
+        "node" => {
+            element.allow(&node_attributes(), &["queue"])?;
+            Ok(format!("node `{}`", name("id")?))
+        }
+        "link" => {
+            element.allow(&["from", "to", "bandwidth"], &[])?;
+            let (from, to): (String, String) = (name("from")?, name("to")?);
+            Ok(format!("the link between `{}` and `{}`", (&from).min(&to), (&from).max(&to)))
+        }
+        tag => {
+            element.allow(&["rank", if tag == "ddr" { "bandwidth" } else { "channels" }], &[])?;
+            let rank = element.value("rank", units::whole)?;
+            Ok(rank.map_or(format!("the {tag}"), |rank| format!("the {tag} of rank {rank}")))
+        }
+    }
+}
+
+pub fn node_attributes() -> Vec<&'static str> {
+    [&OF_NODES[..], &MEANS].concat()
+}
+
+fn count(value: &str) -> Result<f64, String> {
+    units::whole(value).map(|count| count as f64)
+}
+
+impl Platform {
+    /// The place in `nodes` of the one called `id`.
+    pub fn find(&self, id: &Given<String>) -> Result<usize> {
+        let ids = self.nodes.iter().map(|host| &*host.node.id);
+        ids.clone().position(|known| known == id.value).ok_or_else(|| {
+            let hint = match self.nodes.is_empty() {
+                true => ", nor any other: add <node> elements, or give the platform's file".into(),
+                false => hint(&id.value, ids, "its nodes are"),
+            };
+            id.place.error(format!("the platform has no node {}{hint}", quoted(&id.value)))
+        })
+    }
+}
+
+impl Host {
+    fn read(element: &Element, pes: &[(usize, Means)]) -> Result<Self> {
+        let pe = element.value("peid", units::whole)?;
+        let inherited = pes.iter().find(|(id, _)| Some(*id) == pe).map(|(_, means)| means.clone());
+        let mut means = Means::read(element, inherited.unwrap_or_default())?;
+        for (fifos, name) in means.fifos.iter_mut().zip(["queue_in", "queue_out"]) {
+            *fifos = element.given(name, count)?.or(fifos.take());
+        }
+        let (thread, device) =
+            (element.given("ht", units::whole)?, element.given("device", units::whole)?);
+        let named = means.kind.as_deref().unwrap_or("cpu");
+        let kind = match &*named.to_lowercase() {
+            "xpe" | "cpu" => {
+                NodeKind::Cpu { core: pe, thread: thread.as_ref().map_or(0, |ht| ht.value) }
+            }
+            "cuda" => NodeKind::Cuda { device: device.as_ref().map_or(0, |device| device.value) },
+            "hardware" | "fpga" => NodeKind::Fpga,
+            _ => NodeKind::Block(named.into()),
+        };
+        if let (Some(device), NodeKind::Cpu { .. }) = (&device, &kind) {
+            return Err(device
+                .place
+                .error("`device` picks a GPU, but this node is a CPU thread: add type=\"cuda\""));
+        }
+        let id = element.required("id", units::text)?.value;
+        let node = Node { id, kind, rank: element.value("rank", units::whole)?.unwrap_or(0) };
+        let strict = element.value("merge", units::strictness)?.unwrap_or(false);
+        Ok(Self { node, pe, thread, means, strict })
+    }
+
+    /// The MIPS that it counts as, where times and MIPS are turned into each other.
+    pub fn speed(&self) -> f64 {
+        let mips = self.means.mips.as_ref().map(|mips| mips.value);
+        mips.or(self.means.megahertz).filter(|&speed| speed > 0.0).unwrap_or(USUAL_MIPS)
+    }
+
+    pub fn is_cpu(&self) -> bool {
+        matches!(self.node.kind, NodeKind::Cpu { .. })
+    }
+}
+
+impl Means {
+    /// What `element` says, and for the rest what `base` does.
+    fn read(element: &Element, base: Self) -> Result<Self> {
+        let mut queues: [Vec<Budget>; 3] = Default::default();
+        let mut first: Option<&Place> = None;
+        for queue in &element.children {
+            queue.allow(&["type", "backlogsize"], &[])?;
+            let way = queue.required("type", |way| units::one_of(way, &["in", "out", "inout"]))?;
+            queues[way.value].push(queue.given("backlogsize", units::size)?);
+            first.get_or_insert(&queue.place);
+        }
+        let mut fifos = base.fifos;
+        for (way, name) in ["infifo", "outfifo", "inoutfifo"].into_iter().enumerate() {
+            let listed = first.filter(|_| !queues[way].is_empty());
+            let listed =
+                listed.map(|place| Given { value: queues[way].len() as f64, place: place.clone() });
+            let counted = element.given(name, count)?;
+            if let (Some(counted), Some(listed)) = (&counted, &listed)
+                && counted.value < listed.value
+            {
+                let message = format!(
+                    "`{name}` is {}, but {} such queues are listed",
+                    counted.value, listed.value
+                );
+                return Err(counted.place.error(message));
+            }
+            fifos[way] = counted.or(listed).or(fifos[way].take());
+        }
+        let endian =
+            |value: &str| units::one_of(value, &["little", "big"]).map(|choice| choice == 1);
+        Ok(Self {
+            kind: element.value("type", units::text)?.or(base.kind),
+            memory: element.given("mem", units::size)?.or(base.memory),
+            mips: element.given("mips", units::mips)?.or(base.mips),
+            megahertz: element.value("frequency", units::frequency)?.or(base.megahertz),
+            backlog: element.given("backlogsize", units::size)?.or(base.backlog),
+            fifos,
+            queues: if first.is_some() { queues } else { base.queues },
+            threads: element.given("nbht", count)?.or(base.threads),
+            floats: element.value("fp", units::truth)?.or(base.floats),
+            simd: element.value("simd", units::truth)?.or(base.simd),
+            big_endian: element.value("endian", endian)?.or(base.big_endian),
+        })
+    }
+}
