@@ -12,6 +12,8 @@ mod export;
 mod gpu;
 #[cfg(feature = "fpga")]
 mod hardware;
+#[cfg(feature = "onnx")]
+pub mod onnx;
 mod precompiled;
 mod targets;
 
@@ -23,7 +25,7 @@ pub use nikola_core::{KernelTime, Math, Profile};
 #[cfg(feature = "cuda")]
 pub use nikola_cuda::cudarc;
 pub use nikola_lang::staged::public::*;
-pub use nikola_lang::{Buffer, Error, ErrorKind, Input, Output, Result, Returns, Tensor};
+pub use nikola_lang::{AnyArray, Buffer, Error, ErrorKind, Input, Output, Result, Returns, Tensor};
 #[cfg(feature = "macros")]
 pub use nikola_macros::Elem;
 #[cfg(feature = "precompile")]

@@ -36,6 +36,8 @@ pub mod reify;
 pub mod text;
 #[doc(hidden)]
 pub mod tool;
+#[doc(hidden)]
+pub mod untyped;
 
 pub use backend::Math;
 pub use profile::{KernelTime, Profile};

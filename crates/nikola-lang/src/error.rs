@@ -30,7 +30,7 @@ pub enum ErrorKind {
     Unavailable,
     /// A bug in nikola.
     Internal,
-    /// Tokens break their grammar, or records or a layout their format.
+    /// Tokens break their grammar, or a file or records their format.
     Malformed,
 }
 
@@ -75,14 +75,14 @@ impl Error {
         &self.0.message
     }
 
-    /// The source file that the error belongs to.
+    /// The source file that the error belongs to. For a model, that names the node too.
     pub fn file(&self) -> Option<&str> {
         self.0.site.as_ref().map(|site| &*site.file)
     }
 
     /// The line of [`file`](Self::file), counted from 1.
     pub fn line(&self) -> Option<u32> {
-        self.0.site.as_ref().map(|site| site.line)
+        self.0.site.as_ref().map(|site| site.line).filter(|&line| line > 0)
     }
 }
 

@@ -24,7 +24,7 @@ pub mod table;
 pub mod trace;
 
 pub use error::{Error, ErrorKind, Result};
-pub use host::{Buffer, Input, Output, Returns, Tensor};
+pub use host::{AnyArray, Buffer, Input, Output, Returns, Tensor};
 pub use staged::public::*;
 
 /// The language's part of `nikola::prelude`.

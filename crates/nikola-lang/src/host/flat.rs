@@ -1,7 +1,7 @@
 //! The arguments and results of one call, as a back end sees them.
 
-use super::{Column, Home, Remote};
-use crate::table::{Check, Data, MAX_RANK, ScalarType, element_count};
+use super::{AnyArray, Column, Home, Remote};
+use crate::table::{Check, Data, MAX_RANK, ScalarType, Type, element_count};
 use crate::{Elem, Error, ErrorKind, Result};
 use std::marker::PhantomData;
 
@@ -204,6 +204,11 @@ impl Results {
 
     pub fn take_element<T: Elem>(&mut self) -> T {
         T::join(&mut |_| self.take(1)[0].bits)
+    }
+
+    /// The next result, which has the type `ty` and brought no storage.
+    pub fn take_any(&mut self, ty: Type) -> Result<AnyArray> {
+        AnyArray::from_outcome(ty, &mut self.take(1)[0])
     }
 
     pub(super) fn take(&mut self, count: usize) -> &mut [Outcome] {

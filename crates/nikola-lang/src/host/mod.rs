@@ -1,5 +1,6 @@
 //! Host data on its way into and out of a call. A back end sees only flat columns of scalars.
 
+mod any_array;
 mod buffer;
 mod column;
 mod flat;
@@ -11,6 +12,7 @@ mod remote;
 mod returns;
 mod tensor;
 
+pub use any_array::AnyArray;
 pub use buffer::Buffer;
 pub use column::{Column, advise_huge_pages, read_word, write_word};
 pub use flat::{Argument, Arguments, Offer, Outcome, Results, Shape};

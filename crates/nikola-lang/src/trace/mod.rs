@@ -8,7 +8,7 @@ mod site;
 
 pub use graph::{Node, NodeId, Origin, Scope, ScopeId, Trace, Value};
 pub use handle::Handle;
-pub use recorder::{Abandoned, Traced, record, refuse};
+pub use recorder::{Abandoned, Traced, move_to, record, refuse};
 pub(crate) use recorder::{
     add_global_node, add_node, at_site, constant, defer_check, inspect, is_in_scope,
     note_eager_operands, scope,

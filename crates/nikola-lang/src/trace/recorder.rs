@@ -107,6 +107,14 @@ pub(crate) fn at_site<R>(
     call()
 }
 
+/// Gives the nodes that are made from now on to `site`, for a program that is not Rust's.
+pub fn move_to(site: Site) {
+    with(|recorder| {
+        recorder.current_site = SiteId::new(recorder.trace.sites.len());
+        recorder.trace.sites.push(site);
+    });
+}
+
 fn enter_site(location: &'static Location<'static>) -> Traced<SiteId> {
     RECORDER.with_borrow_mut(|open| {
         let recorder = open.as_mut().filter(|open| open.error.is_none()).ok_or(Abandoned(()))?;

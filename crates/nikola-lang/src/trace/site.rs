@@ -9,7 +9,8 @@ crate::table_id! {
     SiteId
 }
 
-/// A place in a Rust file, or in a file of IR text.
+/// A place in a Rust file, or in a file of IR text. Where there are no lines, as in a model,
+/// `line` is 0 and `file` describes the whole place.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Site {
     pub file: Cow<'static, str>,
@@ -17,6 +18,13 @@ pub struct Site {
     pub column: u32,
 }
 crate::packed!(struct Site { file, line, column });
+
+impl Site {
+    /// A place that has no line.
+    pub fn described(place: String) -> Self {
+        Self { file: place.into(), line: 0, column: 0 }
+    }
+}
 
 impl From<&'static Location<'static>> for Site {
     fn from(location: &'static Location<'static>) -> Self {
@@ -26,7 +34,10 @@ impl From<&'static Location<'static>> for Site {
 
 impl fmt::Display for Site {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+        match self.line {
+            0 => f.write_str(&self.file),
+            line => write!(f, "{}:{line}:{}", self.file, self.column),
+        }
     }
 }
 
