@@ -140,11 +140,7 @@ impl Results {
     }
 
     /// Lists a column. `offer` must stay valid and unused until the results are taken.
-    pub(super) fn expect_column(
-        &mut self,
-        offer: Offer,
-        fixed_shape: Option<&[usize]>,
-    ) -> Result<()> {
+    pub fn expect_column(&mut self, offer: Offer, fixed_shape: Option<&[usize]>) -> Result<()> {
         let fixed_shape = fixed_shape.map(flat_shape).transpose()?.map(|(shape, _)| shape);
         self.outcomes.push(Outcome { offer, fixed_shape, ..Outcome::default() });
         Ok(())
@@ -211,7 +207,7 @@ impl Results {
         AnyArray::from_outcome(ty, &mut self.take(1)[0])
     }
 
-    pub(super) fn take(&mut self, count: usize) -> &mut [Outcome] {
+    pub fn take(&mut self, count: usize) -> &mut [Outcome] {
         self.taken += count;
         &mut self.outcomes[self.taken - count..self.taken]
     }

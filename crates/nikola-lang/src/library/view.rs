@@ -101,7 +101,7 @@ pub(super) fn position(shape: &[Value], at: &[Value]) -> Value {
 }
 
 /// The same memory under a shape that is known to have as many elements.
-pub(super) fn relabel(columns: &[Value], shape: &[Value]) -> Vec<Value> {
+pub fn relabel(columns: &[Value], shape: &[Value]) -> Vec<Value> {
     columns
         .iter()
         .map(|&column| add_node(OpKind::Reshape, [&[column], shape].concat(), Vec::new())[0])

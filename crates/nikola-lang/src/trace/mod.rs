@@ -5,6 +5,7 @@ mod handle;
 pub mod helper;
 mod recorder;
 mod site;
+mod splice;
 
 pub use graph::{Node, NodeId, Origin, Scope, ScopeId, Trace, Value};
 pub use handle::Handle;
@@ -14,3 +15,4 @@ pub(crate) use recorder::{
     note_eager_operands, scope,
 };
 pub use site::{Site, SiteId};
+pub use splice::{at_place, splice};

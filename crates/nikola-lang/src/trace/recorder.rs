@@ -24,7 +24,7 @@ pub(super) struct Recorder {
     current_scope: ScopeId,
     depth: usize,
     is_open: Vec<bool>,
-    current_site: SiteId,
+    pub current_site: SiteId,
     site_ids: Map<*const Location<'static>, Option<SiteId>>,
     constants: Map<Constant, Value>,
     /// Nodes without regions, for sharing. Most are the first to use their newest operand, and are
