@@ -42,6 +42,14 @@ pub mod parser {
     pub use nikola_parser::{Child, Format, Generator, Grammar, ParseError, Parser, Record, Tree};
 }
 
+/// Stream graphs, for data that never ends: filters that a mapping file places on cores, GPUs, FPGAs
+/// and MPI ranks.
+#[cfg(feature = "stream")]
+pub mod stream {
+    #[doc(inline)]
+    pub use nikola_stream::*;
+}
+
 /// What nearly every program needs: `use nikola::prelude::*`.
 pub mod prelude {
     pub use crate::{Compiled, Cpu, Cuda, Device, Elem, Fpga, Interp, Math};

@@ -1,9 +1,39 @@
 //! Stream graphs, placed on hardware by a mapping file. Use this crate as `nikola::stream`.
+//!
+//! Data goes one way. `filter` traces each firing as a `work`, and `pipeline` makes a tree of them,
+//! whose `outline` is checked and balanced. A `mapping` places its actors, in groups. `merge` makes
+//! each group one function, `engine` builds that for its node, and the `runtime` feeds it.
 
+mod automatic;
+mod engine;
+mod failure;
+pub mod filter;
+mod graph;
 #[doc(hidden)]
 pub mod mapping;
+mod merge;
+mod network;
 #[doc(hidden)]
 pub mod outline;
+mod packed;
+mod pipeline;
+mod placed;
+mod runtime;
+mod sink;
+mod source;
+mod state;
+mod work;
 
+pub use filter::Rate;
+pub use graph::Graph;
 pub use mapping::{Mapping, Placement};
 pub use outline::{Measurement, Outline};
+pub use pipeline::{Pipeline, duplicate, round_robin};
+pub use placed::Placed;
+pub use sink::Sink;
+pub use source::Source;
+
+nikola_lang::declare_targets! {
+    /// The target of a stream graph's filters, which are placed later.
+    Later in later;
+}

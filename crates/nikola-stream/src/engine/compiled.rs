@@ -1,0 +1,176 @@
+//! A unit as one merged function on a back end, whose state the host keeps between calls.
+
+use super::{Engine, Program};
+use crate::merge::{Form, Merged, Sites, Unit, merge};
+use crate::state::{Slot, vector_shape};
+use crate::work::element_bytes;
+use nikola_core::backend::{Backend, Executable, Log, Options, Threads};
+use nikola_core::cpu::{CpuBackend, Isa};
+use nikola_core::interp::Interpreter;
+use nikola_lang::Result;
+use nikola_lang::host::{Argument, Results};
+use nikola_lang::table::ScalarType;
+use std::sync::OnceLock;
+
+/// With no more elements than this on an edge, interpreting the end is quicker than compiling it.
+const FEW: u64 = 256;
+
+pub(crate) struct Compiled {
+    unit: Unit,
+    steady: Loaded,
+    /// What runs the last partial period, on the host: for few elements, and for many.
+    last: [OnceLock<Result<Loaded>>; 2],
+    batch: usize,
+}
+
+struct Loaded {
+    executable: Box<dyn Executable>,
+    explanation: String,
+    sites: Sites,
+}
+
+impl Compiled {
+    /// Builds it for calls whose widest array has about `bytes`. [`Form::Steady`] says what
+    /// `stores` does.
+    pub fn new(
+        unit: &Unit,
+        backend: &dyn Backend,
+        options: &Options,
+        bytes: usize,
+        stores: bool,
+    ) -> Result<Self> {
+        let steady = Loaded::new(unit, Form::Steady { stores }, backend, options)?;
+        let batch = Self::batch_for(unit, bytes);
+        Ok(Self { unit: unit.clone(), steady, last: Default::default(), batch })
+    }
+
+    /// With short calls, so that a short input crosses many of their ends.
+    pub fn interpreted(unit: &Unit) -> Result<Self> {
+        Self::new(unit, &Interpreter, &quiet(), 256, true)
+    }
+
+    /// The periods in which the unit's widest edge passes about `bytes`.
+    pub fn batch_for(unit: &Unit, bytes: usize) -> usize {
+        let in_period = |edge| unit.elements(edge) * element_bytes(&unit.network.fields[edge]);
+        let periods = bytes / unit.edges().map(in_period).max().expect("a unit has edges");
+        // A power of two keeps calls aligned with the vectors, and with each other.
+        1 << periods.max(1).ilog2()
+    }
+
+    fn last(&self, longest: u64) -> Result<&Loaded> {
+        let loaded = self.last[usize::from(longest > FEW)].get_or_init(|| match longest > FEW {
+            true => Loaded::new(&self.unit, Form::Last, &CpuBackend::new(Isa::native()), &quiet()),
+            false => Loaded::new(&self.unit, Form::Last, &Interpreter, &quiet()),
+        });
+        loaded.as_ref().map_err(Clone::clone)
+    }
+}
+
+fn quiet() -> Options {
+    Options { threads: Threads::new(1), log: Log::new(|_| ()), ..Options::default() }
+}
+
+impl Loaded {
+    fn new(unit: &Unit, form: Form, backend: &dyn Backend, options: &Options) -> Result<Self> {
+        let Merged { function, sites } = merge(unit, form)?;
+        let artifact = backend.build(function, options).map_err(|error| sites.blame(&error))?;
+        // SAFETY: this back end has just built it.
+        let executable = unsafe { backend.load(&artifact, options) };
+        let executable = executable.map_err(|error| sites.blame(&error))?;
+        Ok(Self { executable, explanation: artifact.explanation, sites })
+    }
+}
+
+impl Program for Compiled {
+    fn start(&self) -> Result<Box<dyn Engine + '_>> {
+        Ok(Box::new(Running { program: self, state: self.unit.initial_state()? }))
+    }
+
+    fn batch(&self) -> usize {
+        self.batch
+    }
+
+    fn explain(&self) -> String {
+        self.steady.explanation.clone()
+    }
+}
+
+struct Running<'p> {
+    program: &'p Compiled,
+    state: Vec<Slot>,
+}
+
+impl Running<'_> {
+    fn arguments(&self, inputs: &[&[u8]]) -> Vec<Argument> {
+        let unit = &self.program.unit;
+        let column = |(ty, bytes): (ScalarType, &&[u8])| {
+            let shape = vector_shape(count(bytes, ty));
+            Argument { bits: 0, data: bytes.as_ptr(), shape }
+        };
+        let columns = unit.fields(unit.inputs()).zip(inputs).map(column);
+        columns.chain(self.state.iter().map(Slot::argument)).collect()
+    }
+}
+
+impl Engine for Running<'_> {
+    fn fire(&mut self, inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Result<()> {
+        let (Compiled { unit, steady, .. }, mut results) = (self.program, Results::default());
+        for (ty, bytes) in unit.fields(unit.outputs()).zip(&mut *outputs) {
+            let len = count(bytes, ty);
+            results.expect_column(Some((bytes.as_mut_ptr(), len)), Some(&[len]))?;
+        }
+        results.expect(self.state.len());
+        // SAFETY: the arguments and results are listed as `merge` lists them, and the storage that
+        // is offered is borrowed apart from all else.
+        let ran = unsafe { steady.executable.run(&self.arguments(inputs), &mut results) };
+        ran.map_err(|error| steady.sites.blame(&error))?;
+        receive(&mut results, outputs);
+        let next = results.take(self.state.len());
+        self.state.iter_mut().zip(next).for_each(|(slot, result)| slot.replace(result));
+        Ok(())
+    }
+
+    fn finish(&mut self, inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Result<()> {
+        let (unit, mut arguments) = (&self.program.unit, self.arguments(inputs));
+        let (network, mut column) = (&unit.network, 0);
+        let mut lengths = vec![0; network.fields.len()];
+        for &edge in unit.inputs() {
+            lengths[edge] = count(inputs[column], network.fields[edge][0]) as u64;
+            column += network.fields[edge].len();
+        }
+        let mut longest = 0;
+        for actor in unit.actors.clone() {
+            let firings = network.drain(actor, &mut lengths);
+            let read = &network.outline.actors()[actor].inputs;
+            longest = longest.max(firings * network.outline.edges()[read[0]].takes as u64);
+            let counts = [firings].into_iter().chain(read.iter().map(|&edge| lengths[edge]));
+            let scalar = |bits| Argument { bits, data: std::ptr::null(), shape: vector_shape(0) };
+            arguments.extend(counts.map(scalar));
+        }
+        let last = self.program.last(lengths.into_iter().fold(longest, u64::max))?;
+        let mut results = Results::default();
+        results.expect(outputs.len());
+        // SAFETY: as in `fire`.
+        let ran = unsafe { last.executable.run(&arguments, &mut results) };
+        ran.map_err(|error| last.sites.blame(&error))?;
+        receive(&mut results, outputs);
+        Ok(())
+    }
+}
+
+/// The elements in a column.
+fn count(bytes: &[u8], ty: ScalarType) -> usize {
+    assert!(bytes.as_ptr().addr().is_multiple_of(ty.size()), "a column is aligned");
+    bytes.len() / ty.size()
+}
+
+/// Fills each output that its result was not written to.
+fn receive(results: &mut Results, outputs: &mut [&mut [u8]]) {
+    for (result, output) in results.take(outputs.len()).iter().zip(outputs) {
+        if let Some(column) = &result.column {
+            // SAFETY: the program wrote all of it.
+            let bytes = unsafe { std::slice::from_raw_parts(column.as_ptr(), column.bytes()) };
+            output.copy_from_slice(&bytes[..output.len()]);
+        }
+    }
+}

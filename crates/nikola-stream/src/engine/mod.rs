@@ -1,0 +1,97 @@
+//! What runs a group of actors. The runtime knows only these two traits.
+//!
+//! Elements pass as *columns*: the bytes of one field of each element, aligned for its type. A call
+//! has the columns of the unit's first edge, then those of its second, and so on.
+
+mod compiled;
+mod hardware;
+
+pub(crate) use compiled::Compiled;
+
+use crate::mapping::{NodeKind, Placement};
+use crate::merge::Unit;
+use nikola_core::backend::{Options, Threads};
+use nikola_core::cpu::{CpuBackend, Isa};
+use nikola_lang::Result;
+
+/// A unit that has been built for its node. Many runs may share it.
+pub(crate) trait Program: Send + Sync {
+    /// An engine in the state before the first element.
+    fn start(&self) -> Result<Box<dyn Engine + '_>>;
+
+    /// The most periods that it takes in a call, which is also how many it is fastest with.
+    fn batch(&self) -> usize;
+
+    /// How it runs, for people to read.
+    fn explain(&self) -> String;
+}
+
+/// One run of a [`Program`]. Its errors name their filter.
+pub(crate) trait Engine {
+    /// Takes a whole number of periods, from one to the program's batch, and fills `outputs`.
+    fn fire(&mut self, inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Result<()>;
+
+    /// Takes all that is left when no further period can be had, which is not nothing, and fills
+    /// `outputs`. They have the lengths that [`Network::drain`](crate::network::Network::drain) gives.
+    fn finish(&mut self, inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Result<()>;
+}
+
+/// How the programs of CPU nodes run.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Processor {
+    /// On their node's thread alone.
+    Alone,
+    /// With help from rayon's threads.
+    Shared,
+    /// In the interpreter, which lets tests try many graphs.
+    Interpreted,
+}
+
+/// A call's widest array fills about this much, so that all of them stay in a core's own cache.
+const CORE_BYTES: usize = 1 << 16;
+/// Enough work to pay for waking other threads.
+const SHARED_BYTES: usize = 1 << 20;
+
+/// Builds the group with this number for its node.
+pub(crate) fn build(
+    unit: &Unit,
+    placement: &Placement,
+    group: usize,
+    processor: Processor,
+) -> Result<Box<dyn Program>> {
+    let cpu = CpuBackend::new(Isa::native());
+    let on = |threads| Options { threads: Threads::new(threads), ..Options::default() };
+    let program = match (&placement.nodes()[placement.groups()[group].node].kind, processor) {
+        (NodeKind::Cpu { .. }, Processor::Alone) => {
+            Compiled::new(unit, &cpu, &on(1), CORE_BYTES, true)
+        }
+        (NodeKind::Cpu { .. }, Processor::Shared) => {
+            Compiled::new(unit, &cpu, &on(0), SHARED_BYTES, true)
+        }
+        (NodeKind::Cpu { .. }, Processor::Interpreted) => Compiled::interpreted(unit),
+        (NodeKind::Cuda { device }, _) => on_gpu(unit, *device),
+        (NodeKind::Fpga | NodeKind::Block(_), _) => return hardware::build(unit, placement, group),
+    };
+    Ok(Box::new(program?))
+}
+
+#[cfg(feature = "cuda")]
+fn on_gpu(unit: &Unit, device: usize) -> Result<Compiled> {
+    /// Enough to hide the launches and the waits for copies.
+    const GPU_BYTES: usize = 1 << 22;
+    let backend = nikola_cuda::CudaBackend::on_device(device);
+    let backend = backend.map_err(|error| crate::failure::blame(&unit.describe(), &error))?;
+    Compiled::new(unit, &backend, &Options::default(), GPU_BYTES, true)
+}
+
+#[cfg(not(feature = "cuda"))]
+fn on_gpu(unit: &Unit, _: usize) -> Result<Compiled> {
+    Err(needs_feature(unit, "a GPU", "cuda"))
+}
+
+#[cfg(not(all(feature = "cuda", feature = "fpga")))]
+fn needs_feature(unit: &Unit, node: &str, feature: &str) -> nikola_lang::Error {
+    let message =
+        format!("{}: {node} node needs the `{feature}` feature of nikola", unit.describe());
+    nikola_lang::Error::new(nikola_lang::ErrorKind::Unavailable, message)
+}

@@ -1,0 +1,89 @@
+//! A whole application, checked and ready to be placed.
+
+use crate::engine::Processor;
+use crate::network::{Network, fields_of};
+use crate::runtime::Plan;
+use crate::{Mapping, Measurement, Outline, Pipeline, Placed, Placement, Sink, Source, automatic};
+use nikola_lang::{Elem, Result};
+use std::fmt;
+use std::marker::PhantomData;
+use std::panic::Location;
+use std::sync::Arc;
+
+/// A [`Pipeline`] whose names and rates have been checked. Wherever it is placed, one input gives
+/// the same bytes.
+pub struct Graph<I, O> {
+    pub(crate) network: Arc<Network>,
+    types: PhantomData<fn(I) -> O>,
+}
+
+/// Runs `call`, and places any error that has no line yet at the user's.
+#[track_caller]
+pub(crate) fn at_caller<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
+    let caller = Location::caller();
+    call().map_err(|error| error.at(caller))
+}
+
+impl<I: Elem, O: Elem> Graph<I, O> {
+    /// Checks `pipeline`. It refuses a filter that failed to trace or plainly breaks its rate, a name
+    /// that is used twice, and branches whose rates can't balance.
+    #[track_caller]
+    pub fn new(pipeline: Pipeline<I, O>) -> Result<Self> {
+        let network = at_caller(|| Network::new(pipeline.tree?, fields_of::<I>()))?;
+        Ok(Self { network: Arc::new(network), types: PhantomData })
+    }
+
+    /// Its shape, without its programs.
+    pub fn outline(&self) -> &Outline {
+        &self.network.outline
+    }
+
+    /// Compiles it for this machine's cores, as many as rayon's current pool has threads.
+    #[track_caller]
+    pub fn compile(&self) -> Result<Placed<I, O>> {
+        let (placement, processor) = automatic::place(&self.network, rayon::current_num_threads());
+        self.build(placement, processor)
+    }
+
+    /// Compiles each filter for the node that `mapping` gives it.
+    #[track_caller]
+    pub fn place(&self, mapping: &Mapping) -> Result<Placed<I, O>> {
+        self.build(mapping.place(self.outline())?, Processor::Alone)
+    }
+
+    /// The same, with the interpreter in place of the C compiler, for tests of many graphs.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn interpret(&self, mapping: &Mapping) -> Result<Placed<I, O>> {
+        self.build(mapping.place(self.outline())?, Processor::Interpreted)
+    }
+
+    /// Compiles it as [`compile`](Self::compile) does, and runs it once.
+    #[track_caller]
+    pub fn run(&self, source: Source<I>, sink: Sink<O>) -> Result<Measurement> {
+        self.compile()?.run(source, sink)
+    }
+
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn placed(&self, placement: Placement) -> Result<Placed<I, O>> {
+        self.build(placement, Processor::Alone)
+    }
+
+    #[track_caller]
+    pub(crate) fn build(&self, placement: Placement, processor: Processor) -> Result<Placed<I, O>> {
+        at_caller(|| Plan::new(&self.network, placement, processor)).map(Placed::new)
+    }
+}
+
+impl<I, O> Clone for Graph<I, O> {
+    fn clone(&self) -> Self {
+        Self { network: self.network.clone(), types: PhantomData }
+    }
+}
+
+impl<I, O> fmt::Debug for Graph<I, O> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("Graph").field(self.network.outline.root()).finish()
+    }
+}

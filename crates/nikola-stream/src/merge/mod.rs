@@ -1,0 +1,165 @@
+//! Turns neighbouring actors into one function, which the compiler then fuses as any other.
+//!
+//! The function takes the columns of the group's inputs, and then its state: for each filter its
+//! look-back, and what it keeps. It gives the columns of its outputs, and then the next state.
+
+mod firing;
+mod routing;
+mod sites;
+mod unit;
+
+pub(crate) use sites::Sites;
+pub(crate) use unit::Unit;
+
+use crate::outline::{ActorKind, Split};
+use nikola_core::ir::Function;
+use nikola_core::reify::reify;
+use nikola_lang::Result;
+use nikola_lang::library::Traced;
+use nikola_lang::library::array::{len, load, tabulate};
+use nikola_lang::library::control::cond;
+use nikola_lang::table::{Constant, Type};
+use nikola_lang::trace::{Value, at_place, record};
+use routing::Stream;
+use std::collections::HashMap;
+
+/// Which of a group's functions to make.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Form {
+    /// It takes any whole number of periods. With `stores`, an array is kept in memory where fusing
+    /// it would put branches in a window, or vector work in a recurrence.
+    Steady { stores: bool },
+    /// It takes what is left when the input ends, and gives no state. Its last parameters are, for
+    /// each actor, its firings and the lengths of its inputs. Its outputs may be too long.
+    Last,
+}
+
+pub(crate) struct Merged {
+    pub function: Function,
+    pub sites: Sites,
+}
+
+pub(crate) fn merge(unit: &Unit, form: Form) -> Result<Merged> {
+    let mut params: Vec<_> = unit.fields(unit.inputs()).map(|ty| Type::new(ty, 1)).collect();
+    let columns = params.len();
+    params.extend(unit.initial_state()?.iter().map(|slot| slot.ty));
+    let counts = params.len();
+    if form == Form::Last {
+        let actors = &unit.network.outline.actors()[unit.actors.clone()];
+        params.extend(actors.iter().flat_map(|actor| vec![Type::INDEX; 1 + actor.inputs.len()]));
+    }
+    let sites = Sites::new(unit);
+    let trace = record(sites.of_group(), &params, |params| {
+        let (state, counts) = (&params[columns..counts], &params[counts..]);
+        let mut merger = Merger::new(unit, form, &sites, &params[..columns], state, counts);
+        for actor in unit.actors.clone() {
+            at_place(sites.of_actor(actor), || merger.actor(actor))?;
+        }
+        merger.results()
+    });
+    Ok(Merged { function: reify(&trace.map_err(|error| sites.blame(&error))?), sites })
+}
+
+struct Merger<'a> {
+    unit: &'a Unit,
+    form: Form,
+    sites: &'a Sites,
+    /// What is on each edge that has been written and not yet read.
+    streams: HashMap<usize, Stream>,
+    /// The length of the first input.
+    length: Value,
+    /// The parameters that no actor has taken yet.
+    state: &'a [Value],
+    counts: &'a [Value],
+    next_state: Vec<Value>,
+}
+
+impl<'a> Merger<'a> {
+    fn new(
+        unit: &'a Unit,
+        form: Form,
+        sites: &'a Sites,
+        mut columns: &[Value],
+        state: &'a [Value],
+        counts: &'a [Value],
+    ) -> Self {
+        let length = len(&columns[..1]);
+        let stream = |&edge: &usize| {
+            (edge, Stream::Flat(take(&mut columns, unit.network.fields[edge].len()).to_vec()))
+        };
+        let streams = unit.inputs().iter().map(stream).collect();
+        Self { unit, form, sites, streams, length, state, counts, next_state: Vec::new() }
+    }
+
+    fn actor(&mut self, index: usize) -> Traced<()> {
+        let network = &self.unit.network;
+        let actor = &network.outline.actors()[index];
+        let firings = match self.form {
+            Form::Steady { .. } => self.count(self.unit.firings(index)),
+            Form::Last => take(&mut self.counts, 1)[0],
+        };
+        let inputs = actor.inputs.iter().map(|&edge| self.read(edge, firings));
+        let mut inputs = inputs.collect::<Traced<Vec<_>>>()?;
+        let outputs = match &actor.kind {
+            ActorKind::Filter(_) => vec![self.filter(index, inputs.remove(0), firings)?],
+            ActorKind::Split(Split::Duplicate) => {
+                vec![Stream::Flat(inputs.remove(0).flat()?); actor.outputs.len()]
+            }
+            ActorKind::Split(Split::RoundRobin(weights)) => {
+                inputs.remove(0).deal(weights, firings)?
+            }
+            ActorKind::Join(weights) => vec![Stream::join(inputs, weights, firings)?],
+        };
+        self.streams.extend(actor.outputs.iter().copied().zip(outputs));
+        Ok(())
+    }
+
+    /// How many there are of what a period has `each` of. Equal counts are one value, which lets
+    /// the compiler see that the arrays have one length.
+    fn count(&self, each: usize) -> Value {
+        let period = self.unit.elements(self.unit.inputs()[0]);
+        let common = crate::network::gcd(each, period);
+        let parts =
+            if period == common { self.length } else { self.length / (period / common) as i128 };
+        times(parts, each / common)
+    }
+
+    /// What `firings` take from an edge. At the end, that is what it has, and then zeros.
+    fn read(&mut self, edge: usize, firings: Value) -> Traced<Stream> {
+        let stream = self.streams.remove(&edge).expect("an edge is written before it is read");
+        if self.form != Form::Last {
+            return Ok(stream);
+        }
+        let (columns, length) = (stream.flat()?, take(&mut self.counts, 1)[0]);
+        let zero = |column: &Value| Constant::from_bits(column.scalar(), 0).into();
+        let zeros: Vec<Value> = columns.iter().map(zero).collect();
+        let wanted = times(firings, self.unit.network.outline.edges()[edge].takes);
+        let element = |at: &[Value]| {
+            cond(at[0].lt(length), &|_| Ok(load(&columns, at)), &|_| Ok(zeros.clone()))
+        };
+        Ok(Stream::Flat(tabulate(&[wanted], &element)?))
+    }
+
+    fn results(mut self) -> Traced<Vec<Value>> {
+        let mut results = Vec::new();
+        for edge in self.unit.outputs() {
+            results.extend(self.streams.remove(edge).expect("every output is written").flat()?);
+        }
+        if self.form != Form::Last {
+            results.extend(self.next_state);
+        }
+        Ok(results)
+    }
+}
+
+fn take<'v>(values: &mut &'v [Value], count: usize) -> &'v [Value] {
+    values.split_off(..count).expect("the parameters were listed in this order")
+}
+
+fn constant(count: usize) -> Value {
+    Value::index_constant(count as i64)
+}
+
+fn times(value: Value, factor: usize) -> Value {
+    if factor == 1 { value } else { value * factor as i128 }
+}

@@ -1,0 +1,71 @@
+//! A group of actors, as what runs it sees it.
+
+use crate::network::Network;
+use crate::state::Slot;
+use nikola_lang::Result;
+use nikola_lang::table::ScalarType;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// Actors that run as one. A *period* is the fewest firings that leave nothing between them.
+#[derive(Clone)]
+pub(crate) struct Unit {
+    pub network: Arc<Network>,
+    pub actors: Range<usize>,
+    /// Its periods in the graph's steady state.
+    periods: usize,
+}
+
+impl Unit {
+    pub fn new(network: &Arc<Network>, actors: Range<usize>) -> Self {
+        Self { network: network.clone(), periods: network.periods(actors.clone()), actors }
+    }
+
+    /// The edges that enter it.
+    pub fn inputs(&self) -> &[usize] {
+        &self.network.outline.actors()[self.actors.start].inputs
+    }
+
+    /// The edges that leave it.
+    pub fn outputs(&self) -> &[usize] {
+        &self.network.outline.actors()[self.actors.end - 1].outputs
+    }
+
+    /// Every edge that its actors read or write.
+    pub fn edges(&self) -> impl Iterator<Item = usize> {
+        let actors = &self.network.outline.actors()[self.actors.clone()];
+        actors.iter().flat_map(|actor| &actor.inputs).chain(self.outputs()).copied()
+    }
+
+    /// The type of each column of `edges`, in order.
+    pub fn fields(&self, edges: &[usize]) -> impl Iterator<Item = ScalarType> {
+        edges.iter().flat_map(|&edge| &self.network.fields[edge]).copied()
+    }
+
+    /// The elements that pass one of its edges in a period.
+    pub fn elements(&self, edge: usize) -> usize {
+        self.network.outline.edges()[edge].elements / self.periods
+    }
+
+    /// The firings of one of its actors in a period.
+    pub fn firings(&self, actor: usize) -> usize {
+        self.network.outline.actors()[actor].firings / self.periods
+    }
+
+    /// How an error names it.
+    pub fn describe(&self) -> String {
+        self.network.describe(self.actors.clone())
+    }
+
+    /// For each filter: zeros for each column of its look-back, if it has any, and then its own state.
+    pub fn initial_state(&self) -> Result<Vec<Slot>> {
+        let mut state = Vec::new();
+        for work in self.network.works[self.actors.clone()].iter().flatten() {
+            for &field in work.input.iter().filter(|_| work.rate.look_back > 0) {
+                state.push(Slot::zeros(field, work.rate.look_back)?);
+            }
+            state.extend(work.initial.iter().cloned());
+        }
+        Ok(state)
+    }
+}

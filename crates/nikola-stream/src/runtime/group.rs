@@ -1,0 +1,178 @@
+//! The task that feeds one group's engine from its queues.
+
+use super::queue::{Reader, Writer};
+use super::task::{Step, Task};
+use crate::engine::{Engine, Program};
+use crate::merge::Unit;
+use nikola_lang::Result;
+use nikola_lang::table::ScalarType;
+
+pub(super) struct GroupTask<'r> {
+    unit: &'r Unit,
+    engine: Box<dyn Engine + 'r>,
+    batch: usize,
+    readers: Vec<Reader>,
+    writers: Vec<Writer>,
+    phase: Phase,
+}
+
+enum Phase {
+    /// Whole periods, from queue to queue.
+    Steady,
+    /// An input has ended. What is left of each leaves its queue, so that no writer waits for room.
+    Gathering(Vec<Remainder>),
+    /// The last outputs go to their queues, as those have room.
+    Delivering(Vec<Remainder>),
+}
+
+impl<'r> GroupTask<'r> {
+    pub fn new(
+        unit: &'r Unit,
+        program: &'r dyn Program,
+        readers: Vec<Reader>,
+        writers: Vec<Writer>,
+    ) -> Result<Self> {
+        let (engine, batch) = (program.start()?, program.batch());
+        Ok(Self { unit, engine, batch, readers, writers, phase: Phase::Steady })
+    }
+
+    fn steady(&mut self) -> Result<Step> {
+        let ready = self.readers.iter().map(Reader::ready);
+        let periods =
+            ready.chain(self.writers.iter().map(Writer::room)).fold(self.batch, usize::min);
+        if periods > 0 {
+            let inputs: Vec<_> = self.readers.iter_mut().flat_map(|r| r.peek(periods)).collect();
+            let mut outputs: Vec<_> =
+                self.writers.iter_mut().flat_map(|w| w.lend(periods)).collect();
+            self.engine.fire(&inputs, &mut outputs)?;
+            self.writers.iter_mut().for_each(|writer| writer.commit(periods));
+            self.readers.iter_mut().for_each(|reader| reader.release(periods));
+            return Ok(Step::Worked);
+        }
+        if !self.readers.iter().any(Reader::has_ended) {
+            return Ok(Step::Waiting);
+        }
+        self.readers.iter_mut().for_each(|reader| reader.unit = 1);
+        self.writers.iter_mut().for_each(|writer| writer.unit = 1);
+        let empty = |&edge: &usize| Remainder::new(&self.unit.network.fields[edge], 0);
+        self.phase = Phase::Gathering(self.unit.inputs().iter().map(empty).collect());
+        Ok(Step::Worked)
+    }
+
+    /// Runs the engine on what was left, and gives its outputs.
+    fn finish(&mut self, inputs: &[Remainder]) -> Result<Vec<Remainder>> {
+        let (unit, network) = (self.unit, &self.unit.network);
+        let mut lengths = vec![0; network.fields.len()];
+        unit.inputs()
+            .iter()
+            .zip(inputs)
+            .for_each(|(&edge, input)| lengths[edge] = input.len as u64);
+        unit.actors.clone().for_each(|actor| _ = network.drain(actor, &mut lengths));
+        let blank = |&edge: &usize| Remainder::new(&network.fields[edge], lengths[edge] as usize);
+        let mut outputs: Vec<_> = unit.outputs().iter().map(blank).collect();
+        if inputs.iter().any(|input| input.len > 0) {
+            let inputs: Vec<_> = inputs.iter().flat_map(Remainder::columns).collect();
+            let mut columns: Vec<_> = outputs.iter_mut().flat_map(Remainder::columns_mut).collect();
+            self.engine.finish(&inputs, &mut columns)?;
+        }
+        Ok(outputs)
+    }
+}
+
+impl Task for GroupTask<'_> {
+    fn step(&mut self) -> Result<Step> {
+        let mut moved = 0;
+        match &mut self.phase {
+            Phase::Steady => return self.steady(),
+            Phase::Gathering(inputs) => {
+                moved +=
+                    inputs.iter_mut().zip(&mut self.readers).map(|(i, r)| i.take(r)).sum::<usize>();
+                if self.readers.iter().all(Reader::has_ended) {
+                    let inputs = std::mem::take(inputs);
+                    self.phase = Phase::Delivering(self.finish(&inputs)?);
+                    return Ok(Step::Worked);
+                }
+            }
+            Phase::Delivering(outputs) => {
+                moved += outputs
+                    .iter_mut()
+                    .zip(&mut self.writers)
+                    .map(|(o, w)| o.give(w))
+                    .sum::<usize>();
+                if outputs.iter().all(|output| output.given == output.len) {
+                    return Ok(Step::Ended);
+                }
+            }
+        }
+        Ok(if moved > 0 { Step::Worked } else { Step::Waiting })
+    }
+}
+
+/// The end of a stream, outside its queue.
+struct Remainder {
+    /// Each field's size and elements. They are in words, which keeps them aligned.
+    fields: Vec<(usize, Vec<u64>)>,
+    len: usize,
+    given: usize,
+}
+
+impl Remainder {
+    fn new(fields: &[ScalarType], len: usize) -> Self {
+        let fields = fields.iter().map(|ty| (ty.size(), Vec::new())).collect();
+        let mut remainder = Self { fields, len: 0, given: 0 };
+        remainder.grow(len);
+        remainder
+    }
+
+    fn grow(&mut self, by: usize) {
+        self.len += by;
+        self.fields
+            .iter_mut()
+            .for_each(|(size, words)| words.resize((self.len * *size).div_ceil(8), 0));
+    }
+
+    fn columns(&self) -> impl Iterator<Item = &[u8]> {
+        // SAFETY: any word is eight bytes.
+        self.fields.iter().map(|(size, words)| unsafe { &words.align_to().1[..self.len * size] })
+    }
+
+    fn columns_mut(&mut self) -> impl Iterator<Item = &mut [u8]> {
+        let len = self.len;
+        // SAFETY: any eight bytes are a word.
+        self.fields
+            .iter_mut()
+            .map(move |(size, words)| unsafe { &mut words.align_to_mut().1[..len * *size] })
+    }
+
+    /// Appends what `reader` has ready, and says how much.
+    fn take(&mut self, reader: &mut Reader) -> usize {
+        let count = reader.ready();
+        if count > 0 {
+            self.grow(count);
+            for (column, new) in self.columns_mut().zip(reader.peek(count)) {
+                let old = column.len() - new.len();
+                column[old..].copy_from_slice(new);
+            }
+            reader.release(count);
+        }
+        count
+    }
+
+    /// Writes what `writer` has room for, and says how much. After the last, it closes the queue.
+    fn give(&mut self, writer: &mut Writer) -> usize {
+        let count = writer.room().min(self.len - self.given);
+        if count > 0 {
+            for ((column, (size, _)), room) in
+                self.columns().zip(&self.fields).zip(writer.lend(count))
+            {
+                room.copy_from_slice(&column[self.given * size..][..room.len()]);
+            }
+            writer.commit(count);
+            self.given += count;
+        }
+        if self.given == self.len {
+            writer.close();
+        }
+        count
+    }
+}

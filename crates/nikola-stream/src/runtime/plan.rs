@@ -1,0 +1,127 @@
+//! A graph that is built for its nodes: the programs, and the size of each queue.
+
+use crate::engine::{self, Processor, Program};
+use crate::mapping::{NodeKind, Placement};
+use crate::merge::Unit;
+use crate::network::{Network, gcd};
+use crate::work::element_bytes;
+use nikola_lang::{Error, ErrorKind, Result};
+use rayon::prelude::*;
+use std::fmt::Write;
+use std::sync::Arc;
+
+/// A queue between threads holds this many calls, so that neither end need wait for the other.
+const CALLS: usize = 4;
+/// What a source, a sink or another rank moves at a time, if no program here says.
+const MOVED_BYTES: usize = 1 << 16;
+
+pub(crate) struct Plan {
+    pub network: Arc<Network>,
+    pub placement: Placement,
+    /// One for each group.
+    pub(super) units: Vec<Unit>,
+    pub(super) programs: Vec<Option<Box<dyn Program>>>,
+}
+
+/// What one end of an edge needs of its queue, in elements.
+#[derive(Clone, Copy)]
+pub(super) struct Pace {
+    pub unit: usize,
+    pub batch: usize,
+}
+
+impl Plan {
+    pub fn new(network: &Arc<Network>, placement: Placement, processor: Processor) -> Result<Self> {
+        let groups = placement.groups();
+        if let Some(far) =
+            groups.iter().map(|g| &placement.nodes()[g.node]).find(|node| node.rank > 0)
+        {
+            let message = format!(
+                "node `{}` is on rank {}, which needs the `mpi` feature of nikola",
+                far.id, far.rank
+            );
+            return Err(Error::new(ErrorKind::Unavailable, message));
+        }
+        let units: Vec<_> =
+            groups.iter().map(|group| Unit::new(network, group.actors.clone())).collect();
+        let build = |(group, unit)| engine::build(unit, &placement, group, processor).map(Some);
+        let programs: Vec<_> = units.par_iter().enumerate().map(build).collect();
+        let programs = programs.into_iter().collect::<Result<_>>()?;
+        Ok(Self { network: network.clone(), placement, units, programs })
+    }
+
+    /// The groups that write and read an edge. The source and the sink are none.
+    pub(super) fn ends(&self, edge: usize) -> [Option<usize>; 2] {
+        let edge = &self.network.outline.edges()[edge];
+        [edge.from, edge.to].map(|actor| Some(self.placement.group_of(actor?)))
+    }
+
+    /// The pace of a group at one of its edges; or of what moves single elements there.
+    pub(super) fn pace(&self, edge: usize, group: Option<usize>) -> Pace {
+        match group.and_then(|group| Some((&self.units[group], self.programs[group].as_ref()?))) {
+            Some((unit, program)) => {
+                Pace { unit: unit.elements(edge), batch: unit.elements(edge) * program.batch() }
+            }
+            None => {
+                let batch = MOVED_BYTES / element_bytes(&self.network.fields[edge]);
+                Pace { unit: 1, batch: 1 << batch.max(1).ilog2() }
+            }
+        }
+    }
+
+    /// The elements in an edge's queue: what the mapping says, but enough for the graph to go on.
+    pub(super) fn capacity(&self, edge: usize, [from, to]: [Pace; 2], is_loop_back: bool) -> usize {
+        let least = (from.unit + to.unit - gcd(from.unit, to.unit)).max(self.lead(edge));
+        let (larger, smaller) = (from.batch.max(to.batch), from.batch.min(to.batch));
+        let wanted = match is_loop_back {
+            true if larger.is_multiple_of(smaller) => larger,
+            true => 2 * larger,
+            false => CALLS * larger,
+        };
+        self.placement.backlog(edge).unwrap_or(wanted).max(least)
+    }
+
+    /// How far one branch may have to run ahead of another: a whole period of the outermost
+    /// split-join round the edge. Room for that on each of its edges lets every period end.
+    fn lead(&self, edge: usize) -> usize {
+        let outline = &self.network.outline;
+        let edge = &outline.edges()[edge];
+        let (Some(from), Some(to)) = (edge.from, edge.to) else { return 0 };
+        let link =
+            &outline.chain()[outline.chain().partition_point(|link| link.actors.end <= from)];
+        if link.actors.contains(&to) {
+            edge.elements / self.network.periods(link.actors.clone())
+        } else {
+            0
+        }
+    }
+
+    pub fn explain(&self) -> String {
+        let mut text = String::new();
+        for (group, program) in self.placement.groups().iter().zip(&self.programs) {
+            let node = &self.placement.nodes()[group.node];
+            let kind = match &node.kind {
+                NodeKind::Cpu { core: Some(core), .. } => format!("core {core}"),
+                NodeKind::Cpu { .. } => "any core".into(),
+                NodeKind::Cuda { device } => format!("GPU {device}"),
+                NodeKind::Fpga => "an FPGA".into(),
+                NodeKind::Block(name) => format!("the block `{name}`"),
+            };
+            let actors = self.network.outline.actors()[group.actors.clone()].iter().enumerate();
+            let names: Vec<_> = actors.map(|(k, actor)| format!("#{k} `{}`", actor.name)).collect();
+            _ = writeln!(
+                text,
+                "node `{}` ({kind} of rank {}) runs {}",
+                node.id,
+                node.rank,
+                names.join(", ")
+            );
+            for line in
+                program.as_ref().map(|program| program.explain()).unwrap_or_default().lines()
+            {
+                _ = writeln!(text, "  {line}");
+            }
+        }
+        text
+    }
+}

@@ -1,0 +1,66 @@
+//! What a program keeps from one call to the next, on the host.
+
+use crate::Later;
+use nikola_lang::host::{Argument, Arguments, Column, Outcome, Shape};
+use nikola_lang::table::{ScalarType, Type};
+use nikola_lang::{Input, Result, Ty};
+use std::sync::Arc;
+
+/// One scalar, or one array of scalars. An array is never changed, only replaced.
+#[derive(Clone)]
+pub(crate) struct Slot {
+    pub ty: Type,
+    bits: u64,
+    shape: Shape,
+    column: Option<Arc<Column>>,
+}
+
+impl Slot {
+    /// A copy of a host value, as it lies flat.
+    pub fn of<S: Ty>(value: impl Input<Later, S>) -> Result<Vec<Self>> {
+        let (mut arguments, mut types) = (Arguments::default(), Vec::new());
+        value.lend(&mut arguments)?;
+        S::append_types(0, &mut types);
+        let copy = |(&ty, &Argument { bits, data, shape }): (&Type, &Argument)| {
+            let mut column = None;
+            if ty.is_array() {
+                let len = shape[..ty.rank()].iter().product::<i64>() as usize;
+                let copy = Column::uninit(ty.scalar, len)?;
+                // SAFETY: the argument has `len` such elements. No device makes a `Buffer` for
+                // `Later`, so they are on the host.
+                unsafe { copy.as_ptr().copy_from_nonoverlapping(data, copy.bytes()) };
+                column = Some(Arc::new(copy));
+            }
+            Ok(Self { ty, bits, shape, column })
+        };
+        types.iter().zip(arguments.as_slice()).map(copy).collect()
+    }
+
+    /// A vector of zeros.
+    pub fn zeros(ty: ScalarType, len: usize) -> Result<Self> {
+        let column = Some(Arc::new(Column::zeroed(ty, len)?));
+        Ok(Self { ty: Type::new(ty, 1), bits: 0, shape: vector_shape(len), column })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.column.as_ref().map_or(self.ty.scalar.size(), |column| column.bytes())
+    }
+
+    /// Itself as an argument, for as long as it is not replaced.
+    pub fn argument(&self) -> Argument {
+        let data = self.column.as_ref().map_or(std::ptr::null(), |column| column.as_ptr());
+        Argument { bits: self.bits, data, shape: self.shape }
+    }
+
+    /// Becomes a result that was offered no storage.
+    pub fn replace(&mut self, result: &mut Outcome) {
+        (self.bits, self.shape) = (result.bits, result.shape);
+        self.column = result.column.take().map(Arc::new);
+    }
+}
+
+pub(crate) fn vector_shape(len: usize) -> Shape {
+    let mut shape = Shape::default();
+    shape[0] = len as i64;
+    shape
+}
