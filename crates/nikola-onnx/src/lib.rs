@@ -3,8 +3,14 @@
 //! `file` reads and checks a graph. `import` traces its nodes in order, and each of the `operators`
 //! is written in the language, on a `tensor` whose extents are each a `term`. No back end is known here.
 
+mod checks;
+mod file;
+mod import;
 mod model;
+mod operators;
 mod signature;
+mod tensor;
+mod term;
 
 pub use model::Model;
 #[doc(hidden)]

@@ -7,8 +7,12 @@ use crate::table::{Check, Constant, OpKind, Sink};
 use crate::trace::{Traced, Value, defer_check, inspect};
 
 pub fn assert(condition: Value, message: &str) {
-    let passed = Value::from(Constant::bool(true));
-    defer_check(passed.require(condition, Check::Assert(message.to_owned().into()), &[]));
+    insist(condition, Check::Assert(message.to_owned().into()), &[]);
+}
+
+/// Fails all that the current scope yields unless `condition` holds.
+pub fn insist(condition: Value, check: Check, details: &[Value]) {
+    defer_check(Value::from(Constant::bool(true)).require(condition, check, details));
 }
 
 /// `values`, which fail unless all of `checks` pass. Each check is true, or a failure.

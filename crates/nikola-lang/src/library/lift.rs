@@ -19,9 +19,7 @@ fn lift(value: Value, is_empty: Value, budget: &mut usize) -> Option<Value> {
         return Some(value);
     }
     *budget = budget.checked_sub(1)?;
-    let (kind, operands) = inspect(|trace| {
-        trace.producer(value).map(|node| (node.kind.clone(), node.operands.clone()))
-    })?;
+    let (kind, operands) = value.producer()?;
     match kind {
         OpKind::Extent(axis) => {
             return match inspect(|trace| extent_source(trace, operands[0], axis, budget))? {

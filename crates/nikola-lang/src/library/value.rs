@@ -79,6 +79,13 @@ impl Value {
         }
     }
 
+    /// The operation that computes it, and that one's operands.
+    pub fn producer(self) -> Option<(OpKind, Vec<Self>)> {
+        trace::inspect(|trace| {
+            trace.producer(self).map(|node| (node.kind.clone(), node.operands.to_vec()))
+        })
+    }
+
     unary!(abs Abs, sqrt Sqrt, floor Floor, ceil Ceil, trunc Trunc, round_ties_even RoundEven);
     binary!(min Min, max Max, lt Lt, le Le, gt Gt, ge Ge, equals Eq, differs Ne, within Within);
 

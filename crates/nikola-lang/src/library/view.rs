@@ -6,6 +6,7 @@ use super::control::cond;
 use crate::ErrorKind;
 use crate::table::{Check, Data, OpKind, ScalarType};
 use crate::trace::{Traced, Value, add_global_node, add_node, inspect, refuse};
+use std::sync::Arc;
 
 type Columns = Traced<Vec<Value>>;
 
@@ -15,7 +16,12 @@ pub(super) fn all(conditions: impl IntoIterator<Item = Value>) -> Value {
 
 /// The array of rank 1 whose elements have these bits.
 pub fn constant(ty: ScalarType, elements: &[u64]) -> Value {
-    add_global_node(OpKind::Data(Data::new(ty, elements).into()))
+    of_data(Data::new(ty, elements).into())
+}
+
+/// The array of rank 1 that shares `data`.
+pub fn of_data(data: Arc<Data>) -> Value {
+    add_global_node(OpKind::Data(data))
 }
 
 /// What is at the leading indices `outer`: an array of the remaining axes, or an element.

@@ -14,7 +14,7 @@ mod wording;
 
 pub use check::{Check, element_count};
 pub use constant::Constant;
-pub use data::Data;
+pub use data::{Data, Run};
 pub use few::{Few, reserve};
 pub use hash::{Map, Set};
 pub use operation::{OpKind, Signature};
