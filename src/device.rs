@@ -34,6 +34,12 @@ impl<B: Target> Device<B> {
         Self { backend: Arc::new(backend), options: Options::default(), target: PhantomData }
     }
 
+    /// Its back end and settings, for tools that have a function and no closure.
+    #[doc(hidden)]
+    pub fn parts(&self) -> (&dyn Backend, &Options) {
+        (&*self.backend, &self.options)
+    }
+
     /// Sets the math mode of the programs that it compiles from now on.
     #[must_use]
     pub fn with_math(mut self, math: Math) -> Self {

@@ -15,7 +15,7 @@ mod run;
 mod source;
 
 pub use cudarc;
-pub use export::export;
+pub use export::{check_export_name, export};
 pub use gpu::{Block, Gpu};
 pub use nvrtc::Nvrtc;
 

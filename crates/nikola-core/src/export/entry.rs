@@ -5,7 +5,7 @@ use super::spelling::constant_array;
 use super::{Settings, c_type, comment, names, string_literal};
 use crate::backend::Math;
 use crate::interface::Interface;
-use crate::ir::{Function, Site, SiteId, Type};
+use crate::ir::{Function, MAX_RANK, Site, SiteId, Type};
 use nikola_lang::{Error, ErrorKind, Result};
 
 /// A program's C function, whose names have been checked.
@@ -55,6 +55,13 @@ impl Named {
     }
 }
 
+/// `name`, and those that the extents of a parameter of that name have, at any rank.
+pub fn names_that_follow_from(name: &str) -> Vec<String> {
+    let ty = |rank| Type::new(Type::INDEX.scalar, rank);
+    let extents = |rank| Named { name: name.into(), ty: ty(rank), is_tied: false }.extents();
+    (1..=MAX_RANK).flat_map(extents).chain([name.into()]).collect()
+}
+
 fn name_all(what: &str, types: Vec<Type>, chosen: Option<&[String]>) -> Result<Vec<Named>> {
     if let Some(chosen) = chosen.filter(|chosen| chosen.len() != types.len()) {
         let types: Vec<_> = types.iter().map(Type::to_string).collect();
@@ -92,7 +99,7 @@ impl Entry {
             name_all("result", function.types(&body.yields), settings.result_names.as_deref())?;
         let given: Vec<_> = params.iter().chain(&results).map(|named| &*named.name).collect();
         let extents = params.iter().flat_map(Named::extents);
-        names::check_parameters(&given, extents.chain(["context".into()]).collect())?;
+        names::check_parameters(&given, extents.chain([names::CONTEXT.into()]).collect())?;
         let site = function.sites.get(SiteId(0)).clone();
         Ok(Self { name: settings.name.clone(), math: settings.math, site, params, results })
     }

@@ -14,6 +14,11 @@ pub struct Files {
 }
 
 impl Files {
+    /// The source, with the header's text in place of its `#include`.
+    pub fn with_header(&self) -> String {
+        self.source.replacen(&format!("#include \"{}.h\"\n", self.name), &self.header, 1)
+    }
+
     /// Leaves alone a file that is as it should be, so that `make` has nothing to do.
     fn save(&self, folder: &Path) -> io::Result<()> {
         fs::create_dir_all(folder)?;

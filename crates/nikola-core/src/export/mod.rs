@@ -13,9 +13,10 @@ mod header;
 mod names;
 mod spelling;
 
-pub use entry::Entry;
+pub use entry::{Entry, names_that_follow_from};
 pub use failures::failure_table;
 pub use files::Files;
+pub use names::{can_name_parameter, check_function as check_function_name};
 pub use spelling::{c_type, comment, string_literal};
 
 use crate::backend::Math;

@@ -68,6 +68,13 @@ pub fn check_function(name: &str) -> Result<()> {
     Err(refusal("an exported program", name, why))
 }
 
+/// The first parameter of every program.
+pub const CONTEXT: &str = "context";
+
+pub fn can_name_parameter(name: &str) -> bool {
+    name != CONTEXT && objection(name).is_none()
+}
+
 /// `taken` has the names of the parameters that nikola adds.
 pub fn check_parameters(names: &[&str], taken: Vec<String>) -> Result<()> {
     let mut taken: crate::ir::Set<_> = taken.iter().map(String::as_str).collect();

@@ -12,12 +12,14 @@ mod hoist;
 mod merge;
 mod pack;
 mod quiet;
+mod record;
 mod simplify;
 mod split;
 
 use crate::backend::{Math, Options};
 use crate::ir::{Function, verify};
 use nikola_lang::{Error, ErrorKind, Result};
+pub use record::record;
 use simplify::{Rules, simplify};
 
 #[derive(Clone, Copy)]
@@ -65,7 +67,10 @@ impl Pass {
 
     /// Runs it in place, verifies what it made, and says whether it made anything.
     pub fn apply(self, function: &mut Function) -> Result<bool> {
-        let Some(rewritten) = (self.run)(function) else { return Ok(false) };
+        let Some(rewritten) = (self.run)(function) else {
+            record::note(self.name, function);
+            return Ok(false);
+        };
         verify(&rewritten).map_err(|why| {
             Error::new(
                 ErrorKind::Internal,
@@ -73,6 +78,7 @@ impl Pass {
             )
         })?;
         *function = rewritten;
+        record::note(self.name, function);
         Ok(true)
     }
 }

@@ -7,8 +7,9 @@ mod printer;
 mod sinks;
 
 use crate::ir::ScalarOp::{self, *};
-pub use parser::parse;
-pub use printer::{print, print_without_sites};
+pub use parser::{parse, parse_with_names};
+pub use printer::{can_name_parameter, print, print_with_names, print_without_sites};
+pub use sinks::sink_name;
 
 /// The version that is printed. Every earlier one must still parse.
 pub const VERSION: u32 = 1;

@@ -16,6 +16,11 @@ const MAX_BLOCK_DEPTH: usize = MAX_DEPTH + 8;
 
 /// Reads IR text. Errors, now and when it runs, are placed in `file`.
 pub fn parse(text: &str, file: &str) -> Result<Function> {
+    parse_with_names(text, file).map(|(function, _)| function)
+}
+
+/// The same, and the names of the function's parameters.
+pub fn parse_with_names(text: &str, file: &str) -> Result<(Function, Vec<String>)> {
     let lexer = Lexer::new(text, file)?;
     let mut parser = Parser {
         sites: vec![lexer.site(lexer.token)],
@@ -25,13 +30,13 @@ pub fn parse(text: &str, file: &str) -> Result<Function> {
         expression_depth: 0,
     };
     parser.header()?;
-    parser.function()?;
+    let names = parser.function()?.iter().map(|name| name.text.into()).collect();
     if parser.lexer.token.kind != Kind::End {
         return Err(parser.lexer.unexpected("the end of the text"));
     }
     let mut function = parser.out.function;
     function.sites = Arc::new(Sites { places: parser.sites, unguarded: Default::default() });
-    Ok(function)
+    Ok((function, names))
 }
 
 pub(super) struct Parser<'t> {
@@ -61,7 +66,7 @@ impl<'t> Parser<'t> {
         Ok(())
     }
 
-    fn function(&mut self) -> Result<()> {
+    fn function(&mut self) -> Result<Names<'t>> {
         self.lexer.expect("fn")?;
         self.lexer.expect("(")?;
         let (mut names, mut types) = (Vec::new(), Vec::new());
@@ -74,7 +79,7 @@ impl<'t> Parser<'t> {
             }
         }
         self.lexer.expect(")")?;
-        self.block(&names, &[], &types, &[]).map(drop)
+        self.block(&names, &[], &types, &[]).map(|_| names)
     }
 
     pub fn scalar_type(&mut self) -> Result<ScalarType> {

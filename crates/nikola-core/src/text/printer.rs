@@ -9,16 +9,30 @@ use crate::ir::{
 
 /// The text, with the source line of each operation that can fail.
 pub fn print(function: &Function) -> String {
-    Printer::run(function, true)
+    Printer::run(function, true, &[])
 }
 
 pub fn print_without_sites(function: &Function) -> String {
-    Printer::run(function, false)
+    Printer::run(function, false, &[])
+}
+
+/// As [`print()`], with distinct `names` for the parameters, which [`can_name_parameter`] allows.
+pub fn print_with_names(function: &Function, names: &[String]) -> String {
+    Printer::run(function, true, names)
+}
+
+/// Whether `name` parses wherever an array or a scalar stands, and is none that the printer gives.
+pub fn can_name_parameter(name: &str) -> bool {
+    let is_numbered = name.strip_prefix(['a', 'i', 'v']).is_some_and(|n| n.parse::<u32>().is_ok());
+    let text = format!("nikola 1 fn({name}: f32[]) {{ v1 = {name}[0] return {name} }}");
+    !is_numbered && super::parse_with_names(&text, "").is_ok_and(|(_, names)| names == [name])
 }
 
 struct Printer<'f> {
     function: &'f Function,
     with_sites: bool,
+    /// Those of the first values, which are the parameters.
+    names: &'f [String],
     /// Values are numbered as they appear, so equal programs print alike.
     numbers: Vec<u32>,
     next_number: u32,
@@ -37,10 +51,11 @@ fn literal(constant: Constant, is_implied: bool) -> String {
 }
 
 impl Printer<'_> {
-    fn run(function: &Function, with_sites: bool) -> String {
+    fn run(function: &Function, with_sites: bool, names: &[String]) -> String {
         let numbers = vec![0; function.value_count()];
         let text = format!("nikola {VERSION}\n\n");
-        let mut printer = Printer { function, with_sites, numbers, next_number: 0, depth: 0, text };
+        let mut printer =
+            Printer { function, with_sites, names, numbers, next_number: 0, depth: 0, text };
         let declare =
             |&param: &ValueId| format!("{}: {}", printer.define(param), function.ty(param));
         let params: Vec<_> = function.body().params.iter().map(declare).collect();
@@ -63,6 +78,7 @@ impl Printer<'_> {
         let number = self.numbers[value.index()];
         match self.function.def(value) {
             Def::Constant(constant) => literal(constant, false),
+            _ if (number as usize) < self.names.len() => self.names[number as usize].clone(),
             Def::Index { .. } => format!("i{number}"),
             _ if self.function.ty(value).is_array() => format!("a{number}"),
             _ => format!("v{number}"),

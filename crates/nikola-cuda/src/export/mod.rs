@@ -6,6 +6,8 @@ mod host;
 mod names;
 mod spelling;
 
+pub use names::check as check_export_name;
+
 use crate::source::{helpers, kernel_name, print_kernel};
 use crate::{CudaBackend, OLDEST_ARCHITECTURE, Tuning};
 use nikola_core::backend::Options;

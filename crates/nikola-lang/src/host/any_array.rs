@@ -53,17 +53,26 @@ impl AnyArray {
     /// From elements in this machine's byte order. Any byte but 0 is a true `bool`.
     #[doc(hidden)]
     pub fn from_bytes(ty: ScalarType, shape: &[usize], bytes: &[u8]) -> Result<Self> {
+        if shape.len() <= MAX_RANK {
+            check_len(shape, bytes.len() / ty.size())?;
+        }
+        Self::filled(ty, shape, |room| room.copy_from_slice(&bytes[..room.len()]))
+    }
+
+    /// The same, with no copy: `fill` writes over zeros.
+    #[doc(hidden)]
+    pub fn filled(ty: ScalarType, shape: &[usize], fill: impl FnOnce(&mut [u8])) -> Result<Self> {
         if shape.len() > MAX_RANK {
             let message = format!("the array has rank {}; the limit is {MAX_RANK}", shape.len());
             return Err(Error::new(ErrorKind::Limit, message));
         }
-        check_len(shape, bytes.len() / ty.size())?;
-        let column = Column::zeroed(ty, bytes.len() / ty.size())?;
+        let column = Column::zeroed(ty, flat_shape(shape)?.1)?;
         // SAFETY: the column is new, and has this many bytes.
         let room = unsafe { std::slice::from_raw_parts_mut(column.as_ptr(), column.bytes()) };
-        room.copy_from_slice(&bytes[..room.len()]);
+        fill(room);
         if ty == ScalarType::Bool {
-            room.iter_mut().for_each(|byte| *byte = (*byte != 0).into());
+            // Pages that `fill` left alone then still take no memory.
+            room.iter_mut().filter(|byte| **byte > 1).for_each(|byte| *byte = 1);
         }
         Ok(Self { ty, shape: shape.into(), column: column.into() })
     }

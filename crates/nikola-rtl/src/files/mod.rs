@@ -27,21 +27,29 @@ const RESERVED_PREFIX: &str = "nk_";
 /// A path inside the user's folder, and its text.
 type File = (String, String);
 
-pub fn write_design(artifact: &Artifact, folder: &Path, name: &str) -> Result<()> {
-    match CardPlan::of(artifact) {
-        Some(plan) => write_kernel(plan, folder, name),
-        None => write(folder, design_files(artifact, name)?),
-    }
+/// The same, for a file that need not be text.
+pub type Contents = (String, Vec<u8>);
+
+fn as_bytes(files: Vec<File>) -> Vec<Contents> {
+    files.into_iter().map(|(file, text)| (file, text.into())).collect()
 }
 
-fn write_kernel(plan: &CardPlan, folder: &Path, name: &str) -> Result<()> {
-    check_name(name, &shell::ports(plan.layout.map.card()))?;
+pub fn write_design(artifact: &Artifact, folder: &Path, name: &str) -> Result<()> {
+    write(folder, of_design(artifact, name)?)
+}
+
+/// The files of a core or a kernel. The first has the top module.
+pub fn of_design(artifact: &Artifact, name: &str) -> Result<Vec<Contents>> {
+    check_design_name(artifact, name)?;
+    let Some(plan) = CardPlan::of(artifact) else {
+        return Ok(as_bytes(core_files(artifact, name)));
+    };
     let layout = Layout { top: name.into(), ..Layout::clone(&plan.layout) };
     let mut files = verilog_files(&plan.kernel.design, name);
     files.push((layout.header_file(), layout.c_header()));
     files.push(("layout.json".into(), layout.to_json()));
-    write(folder, files)?;
-    write(folder, (0..).map(|channel| layout.image_file(channel)).zip(plan.images()))
+    let images = (0..).map(|channel| layout.image_file(channel)).zip(plan.images());
+    Ok(as_bytes(files).into_iter().chain(images).collect())
 }
 
 /// Writes the design too, so that the two always belong together.
@@ -54,25 +62,35 @@ pub unsafe fn write_testbench(
     name: &str,
     arguments: &[Argument],
 ) -> Result<()> {
+    let mut files = of_design(artifact, name)?;
+    // SAFETY: the caller's promise.
+    files.extend(unsafe { of_testbench(artifact, name, arguments) }?);
+    write(folder, files)
+}
+
+/// # Safety
+/// As [`write_testbench`].
+pub unsafe fn of_testbench(
+    artifact: &Artifact,
+    name: &str,
+    arguments: &[Argument],
+) -> Result<Vec<Contents>> {
     if CardPlan::of(artifact).is_some() {
         let message = "a kernel for a card has no testbench: `write_design` writes the layout \
                        that any AXI memory model and AXI4-Lite master can run it by";
         return Err(Error::new(ErrorKind::Limit, message));
     }
-    let mut files = design_files(artifact, name)?;
     // SAFETY: the caller's promise.
-    files.extend(unsafe { testbench::files(artifact, name, arguments) }?);
-    write(folder, files)
+    unsafe { testbench::files(artifact, name, arguments) }.map(as_bytes)
 }
 
-fn design_files(artifact: &Artifact, name: &str) -> Result<Vec<File>> {
+fn core_files(artifact: &Artifact, name: &str) -> Vec<File> {
     let design = &artifact.plan::<Plan>().design;
     let ports = Ports::of(design, &artifact.interface);
-    check_name(name, &ports.all)?;
     let mut files = verilog_files(design, name);
     let description = description::of(name, &files, design, &ports, &artifact.interface);
     files.push((format!("{name}.json"), format!("{description}\n")));
-    Ok(files)
+    files
 }
 
 fn verilog_files(design: &Design, name: &str) -> Vec<File> {
@@ -83,6 +101,15 @@ fn verilog_files(design: &Design, name: &str) -> Vec<File> {
 pub fn is_word(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_alphabetic())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+pub fn check_design_name(artifact: &Artifact, name: &str) -> Result<()> {
+    match CardPlan::of(artifact) {
+        Some(plan) => check_name(name, &shell::ports(plan.layout.map.card())),
+        None => {
+            check_name(name, &Ports::of(&artifact.plan::<Plan>().design, &artifact.interface).all)
+        }
+    }
 }
 
 pub fn check_name(name: &str, ports: &[Port]) -> Result<()> {

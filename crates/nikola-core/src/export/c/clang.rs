@@ -32,8 +32,7 @@ fn translate(files: &Files, product: &str, flags: &[&str]) -> Result<String> {
     let answer = in_scratch_folder(|folder| {
         // The output names its source, so that comes on standard input, which has no folder.
         let source = folder.join("source");
-        let include = format!("#include \"{}.h\"\n", files.name);
-        fs::write(&source, files.source.replacen(&include, &files.header, 1))?;
+        fs::write(&source, files.with_header())?;
         let mut command = Command::new(&clang);
         command.args(FLAGS).args(flags).args(["-o", "-", "-x", "c", "-"]);
         Ok(command.stdin(File::open(source)?).output())

@@ -4,22 +4,24 @@
 //! no locks. An entry is published by a rename, and ends in a checksum of its key and contents, so
 //! a torn, damaged or misplaced one is a miss.
 
-use blake3::{Hash, Hasher};
+mod contents;
 
+pub use contents::{Survey, clear, survey};
+
+use blake3::{Hash, Hasher};
+use contents::{Contents, remove};
 use std::env;
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 const DEFAULT_BYTES: u64 = 256 << 20;
 const ENDING: &str = "code";
 /// Starts the name of everything that is not yet an entry.
 const SCRATCH_PREFIX: &str = "nikola-scratch-";
-/// A scratch file of this age was left by a process that died.
-const ABANDONED: Duration = Duration::from_secs(3600);
 
 /// Covers all that the machine code depends on, where `toolchain` names the compiler and its flags.
 /// Comments hold the user's lines, and are left out,
@@ -93,6 +95,16 @@ fn root() -> Option<PathBuf> {
     variable("NIKOLA_CACHE_DIR").or_else(|| Some(users()?.join("nikola")))
 }
 
+/// A folder of our own, so that the user's choice keeps its permissions and its other files.
+pub fn folder() -> Option<PathBuf> {
+    Some(root()?.join("programs"))
+}
+
+fn max_bytes() -> u64 {
+    let stated = env::var("NIKOLA_CACHE_BYTES").ok().and_then(|bytes| bytes.trim().parse().ok());
+    stated.unwrap_or(DEFAULT_BYTES)
+}
+
 /// Entries are run as code, so nobody else may have written them.
 fn is_private(file: &fs::Metadata) -> bool {
     // SAFETY: `geteuid` takes nothing and cannot fail.
@@ -102,13 +114,9 @@ fn is_private(file: &fs::Metadata) -> bool {
 impl Cache {
     /// `None` where there is no folder that is this user's alone.
     fn open() -> Option<Self> {
-        // A folder of our own, so that the user's choice keeps its permissions and its other files.
-        let folder = root()?.join("programs");
+        let folder = folder()?;
         DirBuilder::new().recursive(true).mode(0o700).create(&folder).ok()?;
-        let max_bytes =
-            env::var("NIKOLA_CACHE_BYTES").ok().and_then(|bytes| bytes.trim().parse().ok());
-        is_private(&fs::metadata(&folder).ok()?)
-            .then(|| Self { folder, max_bytes: max_bytes.unwrap_or(DEFAULT_BYTES) })
+        is_private(&fs::metadata(&folder).ok()?).then(|| Self { folder, max_bytes: max_bytes() })
     }
 
     fn path(&self, key: &Hash) -> PathBuf {
@@ -146,21 +154,8 @@ impl Cache {
 
     /// Removes abandoned scratch files, and the entries used longest ago until the rest fit.
     fn evict(&self) -> io::Result<()> {
-        let mut entries = Vec::new();
-        for item in fs::read_dir(&self.folder)?.flatten() {
-            let (path, Ok(file)) = (item.path(), item.metadata()) else { continue };
-            let (name, used) = (item.file_name().to_string_lossy().into_owned(), file.modified()?);
-            if name
-                .split_once('.')
-                .is_some_and(|(key, ending)| ending == ENDING && Hash::from_hex(key).is_ok())
-            {
-                entries.push((used, file.len(), path));
-            } else if name.starts_with(SCRATCH_PREFIX)
-                && used.elapsed().is_ok_and(|age| age > ABANDONED)
-            {
-                _ = if file.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
-            }
-        }
+        let Contents { mut entries, abandoned } = Contents::of(&self.folder)?;
+        abandoned.iter().for_each(|path| _ = remove(path));
         entries.sort();
         let mut total = 0u64;
         for (_, bytes, path) in entries.into_iter().rev() {
