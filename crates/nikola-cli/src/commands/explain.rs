@@ -1,0 +1,42 @@
+//! `nikola explain`.
+
+use crate::failure::Result;
+use crate::inputs::{Missing, ProgramArgs};
+use crate::program::Slot;
+use crate::report::Report;
+use crate::targets::{Settings, Target};
+use serde_json::Value;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  nikola explain model.onnx                   # its inputs, outputs and kernels
+  nikola explain model.onnx --target cuda --arch 90
+  nikola explain model.onnx --fix axes=[0,2]
+  nikola explain model.onnx x.npy --target fpga --card   # and the predicted clocks")]
+pub struct Explain {
+    #[command(flatten)]
+    program: ProgramArgs,
+    /// The target. It need not be at hand
+    #[arg(short, long, value_enum, default_value = "cpu", ignore_case = true)]
+    target: Target,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Explain {
+    pub fn run(&self, report: &mut Report) -> Result<()> {
+        self.settings.check(&[self.target])?;
+        let loaded = self.program.load(Missing::AllOrNone)?;
+        let program = &loaded.program;
+        let built = self.settings.translate(self.target, &program.function)?;
+        built.add_note(report);
+        for (role, slots) in [("input", &program.inputs), ("output", &program.outputs)] {
+            slots.iter().for_each(|slot| report.line(format!("{role} {slot}")));
+            report.field(&format!("{role}s"), slots.iter().map(Slot::to_json).collect::<Value>());
+        }
+        report.line(format!("\n{}", built.artifact.explanation));
+        report.field("target", self.target.name());
+        report.field("explanation", &*built.artifact.explanation);
+        Ok(())
+    }
+}
