@@ -5,6 +5,7 @@ use crate::inputs::{Missing, ProgramArgs};
 use crate::program::Slot;
 use crate::report::Report;
 use crate::targets::{Settings, Target};
+use nikola_rtl::host::CardPlan;
 use serde_json::Value;
 
 #[derive(clap::Args)]
@@ -37,6 +38,12 @@ impl Explain {
         report.line(format!("\n{}", built.artifact.explanation));
         report.field("target", self.target.name());
         report.field("explanation", &*built.artifact.explanation);
+        if let (Some(card), Some(inputs)) = (CardPlan::of(&built.artifact), &loaded.inputs) {
+            let arguments: Vec<_> = inputs.iter().map(|input| input.as_argument()).collect();
+            let prediction = card.predict(&arguments)?;
+            report.line(format!("for these inputs:\n{}", prediction.text));
+            report.field("clocks", prediction.clocks);
+        }
         Ok(())
     }
 }
