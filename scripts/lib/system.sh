@@ -33,6 +33,7 @@ missing_packages() {
     have verilator || echo verilator
     have iverilog || echo iverilog
     have yosys || echo yosys
+    have valgrind || echo valgrind
     have clang || echo clang
     links clang -fsanitize=address,undefined || sanitizer_package
     if ! have gcc-11 && may_be_offered gcc-11; then echo gcc-11; fi

@@ -43,6 +43,13 @@ const HOW_TO_GET_ONE: &str = "Install gcc or clang (`apt install build-essential
 #[derive(Clone)]
 pub struct Compiler(Tool);
 
+/// Flags that make a program call out, and the C that it then calls, which is built without them.
+#[derive(Clone, Copy)]
+pub struct Instrumentation<'a> {
+    pub flags: &'a [&'a str],
+    pub library: &'a str,
+}
+
 fn unavailable(message: String) -> Error {
     Error::new(ErrorKind::Unavailable, message)
 }
@@ -59,11 +66,20 @@ impl Compiler {
         self.0.identity()
     }
 
+    pub fn is_gcc(&self) -> bool {
+        self.0.is_gcc()
+    }
+
     /// The shared library that `source` compiles to.
-    pub fn build(&self, source: &Source, isa: Isa) -> Result<Vec<u8>> {
+    pub fn build(
+        &self,
+        source: &Source,
+        isa: Isa,
+        instrumentation: Option<Instrumentation>,
+    ) -> Result<Vec<u8>> {
         let units =
             source.units(thread::available_parallelism().map_or(1, |cores| cores.get().min(8)));
-        let built = in_scratch_folder(|folder| self.build_in(folder, &units, isa));
+        let built = in_scratch_folder(|folder| self.build_in(folder, &units, isa, instrumentation));
         let name = self.0.path.display();
         let built = built.map_err(|why| {
             unavailable(format!("cannot run `{name}` in a temporary folder: {why}"))
@@ -83,6 +99,7 @@ impl Compiler {
         folder: &Path,
         units: &[String],
         isa: Isa,
+        instrumentation: Option<Instrumentation>,
     ) -> io::Result<Result<Vec<u8>, Output>> {
         let command = |kind: &str, output: &Path| {
             let mut command = Command::new(&self.0.path);
@@ -94,9 +111,10 @@ impl Compiler {
         let mut inputs: Vec<_> =
             (0..units.len()).map(|unit| folder.join(format!("program{unit}.c"))).collect();
         inputs.iter().zip(units).try_for_each(|(path, unit)| fs::write(path, unit))?;
-        if units.len() > 1 {
+        if units.len() > 1 || instrumentation.is_some() {
             let start = |input: &PathBuf| {
                 command("-c", &input.with_extension("o"))
+                    .args(instrumentation.map_or(&[][..], |it| it.flags))
                     .arg(input)
                     .stdin(Stdio::null())
                     .stdout(Stdio::null())
@@ -114,6 +132,9 @@ impl Compiler {
                 }
             }
             inputs.iter_mut().for_each(|input| _ = input.set_extension("o"));
+        }
+        if let Some(Instrumentation { library, .. }) = instrumentation {
+            fs::write(inputs.push_mut(folder.join("library.c")), library)?;
         }
         let library = folder.join("program.so");
         let answer =

@@ -7,6 +7,7 @@ pub(crate) mod helpers;
 mod isa;
 mod library;
 mod pool;
+pub mod replay;
 mod runtime;
 mod sharing;
 mod source;
@@ -45,6 +46,21 @@ impl CpuBackend {
     #[must_use]
     pub fn with_compiler(self, compiler: impl Into<OsString>) -> Self {
         Self { compiler: compiler.into(), ..self }
+    }
+
+    /// What the machine code of `source` is kept under.
+    fn key(&self, source: &str, compiler: &Compiler, options: &Options) -> blake3::Hash {
+        let settings = format!("{:?} {:?}", options.math, self.isa);
+        let toolchain = [&[&*settings][..], &compiler.identity(), COMPILER_FLAGS, self.isa.flags()];
+        cache::key(source, &toolchain.concat())
+    }
+
+    fn check_runs_here(&self) -> Result<()> {
+        let message = || format!("this processor cannot run {} code", self.isa);
+        self.isa
+            .runs_here()
+            .then_some(())
+            .ok_or_else(|| Error::new(ErrorKind::Unavailable, message()))
     }
 }
 
@@ -103,11 +119,9 @@ impl Backend for CpuBackend {
     fn build(&self, function: Function, options: &Options) -> Result<Artifact> {
         let compiler = Compiler::find(&self.compiler)?;
         let (mut artifact, source) = translate(function, self.isa, options)?;
-        let settings = format!("{:?} {:?}", options.math, self.isa);
-        let toolchain = [&[&*settings][..], &compiler.identity(), COMPILER_FLAGS, self.isa.flags()];
         artifact.code =
-            cache::get_or_build(&cache::key(&artifact.source, &toolchain.concat()), || {
-                let code = compiler.build(&source, self.isa)?;
+            cache::get_or_build(&self.key(&artifact.source, &compiler, options), || {
+                let code = compiler.build(&source, self.isa, None)?;
                 // A compiler can report success and still leave a broken file, as on a full disk.
                 // SAFETY: this is the code that was just built.
                 unsafe { library::Library::load(&code) }?;
@@ -117,12 +131,7 @@ impl Backend for CpuBackend {
     }
 
     unsafe fn load(&self, artifact: &Artifact, options: &Options) -> Result<Box<dyn Executable>> {
-        if !self.isa.runs_here() {
-            return Err(Error::new(
-                ErrorKind::Unavailable,
-                format!("this processor cannot run {} code", self.isa),
-            ));
-        }
+        self.check_runs_here()?;
         options.threads.pool()?;
         // SAFETY: the caller vouches for the code.
         let library = unsafe { library::Library::load(&artifact.code) }?;

@@ -6,7 +6,7 @@ use std::alloc::{self, Layout};
 use std::ptr::NonNull;
 
 /// Blocks start on a cache line, and their header has one to itself.
-const LINE: usize = 64;
+pub const LINE: usize = 64;
 /// Above this, idle blocks are given back before a new one is taken, which bounds the peak.
 const LARGE: usize = 1 << 20;
 
@@ -18,8 +18,34 @@ pub struct Owner {
     bytes: usize,
 }
 
-#[derive(Default)]
-pub struct Pool {
+/// Where a pool gets its blocks.
+pub trait Heap {
+    /// # Safety
+    /// `layout` is not empty.
+    unsafe fn take(&mut self, layout: Layout) -> Option<NonNull<u8>>;
+
+    /// # Safety
+    /// `block` was taken from it with `layout`, and is never used again.
+    unsafe fn give_back(&mut self, block: NonNull<u8>, layout: Layout);
+}
+
+/// The process's own allocator.
+pub struct Global;
+
+impl Heap for Global {
+    unsafe fn take(&mut self, layout: Layout) -> Option<NonNull<u8>> {
+        // SAFETY: the caller's promise.
+        NonNull::new(unsafe { alloc::alloc(layout) })
+    }
+
+    unsafe fn give_back(&mut self, block: NonNull<u8>, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe { alloc::dealloc(block.as_ptr(), layout) }
+    }
+}
+
+pub struct Pool<H: Heap = Global> {
+    pub heap: H,
     /// Every block, in use or idle, since a program that fails releases nothing.
     blocks: Vec<NonNull<Owner>>,
     /// The idle small blocks, by the log2 of their size.
@@ -40,14 +66,24 @@ fn size(block: NonNull<Owner>) -> usize {
 }
 
 /// # Safety
-/// `block` came from `Pool::fresh`, and is never used again.
-unsafe fn give_back(block: NonNull<Owner>) {
+/// `block` came from `Pool::fresh` on this heap, and is never used again.
+unsafe fn give_back(heap: &mut impl Heap, block: NonNull<Owner>) {
     let layout = layout(size(block)).expect("it was allocated with this layout");
     // SAFETY: the caller's promise.
-    unsafe { alloc::dealloc(block.as_ptr().cast(), layout) }
+    unsafe { heap.give_back(block.cast(), layout) }
 }
 
-impl Pool {
+impl Default for Pool {
+    fn default() -> Self {
+        Self::on(Global)
+    }
+}
+
+impl<H: Heap> Pool<H> {
+    pub fn on(heap: H) -> Self {
+        Self { heap, blocks: Vec::new(), small: Vec::new(), large: Vec::new() }
+    }
+
     /// A block of at least `bytes`, with one reference.
     pub fn allocate(&mut self, bytes: usize) -> Option<NonNull<Owner>> {
         let mut block = if bytes <= LARGE {
@@ -59,7 +95,7 @@ impl Pool {
         } else {
             self.blocks.retain(|block| !self.large.contains(block));
             // SAFETY: these are idle, and no list has them any more.
-            self.large.drain(..).for_each(|block| unsafe { give_back(block) });
+            self.large.drain(..).for_each(|block| unsafe { give_back(&mut self.heap, block) });
             // Room to spare, so that an array which grows a little each turn still fits.
             self.fresh(bytes.saturating_add(bytes / 8)).or_else(|| self.fresh(bytes))?
         };
@@ -78,7 +114,7 @@ impl Pool {
     fn fresh(&mut self, bytes: usize) -> Option<NonNull<Owner>> {
         // SAFETY: the layout is not empty, and holds a header and then `bytes`.
         unsafe {
-            let start = NonNull::new(alloc::alloc(layout(bytes)?))?;
+            let start = self.heap.take(layout(bytes)?)?;
             let (block, data) = (start.cast::<Owner>(), start.as_ptr().add(LINE));
             advise_huge_pages(data, bytes);
             block.write(Owner { references: 0, data, bytes });
@@ -98,9 +134,9 @@ impl Pool {
     }
 }
 
-impl Drop for Pool {
+impl<H: Heap> Drop for Pool<H> {
     fn drop(&mut self) {
         // SAFETY: the worker has ended, and each block is listed once.
-        self.blocks.drain(..).for_each(|block| unsafe { give_back(block) });
+        self.blocks.drain(..).for_each(|block| unsafe { give_back(&mut self.heap, block) });
     }
 }

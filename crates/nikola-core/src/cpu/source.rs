@@ -25,6 +25,11 @@ impl Source {
         Self { head, pieces }
     }
 
+    /// Puts `text` at the start of every file.
+    pub fn prepend(&mut self, text: &str) {
+        self.head.insert_str(0, text);
+    }
+
     pub fn whole(&self) -> String {
         let pieces = self.pieces.iter().flat_map(|piece| [&*piece.frame, &piece.definition]);
         [&*self.head].into_iter().chain(pieces).collect()
