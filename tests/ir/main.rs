@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod file_tests;
+mod fuzz;
 mod notation;
 mod shape;
 mod text_form;
