@@ -36,14 +36,14 @@ impl Subject {
         let artifact = backend.build(program.function.clone(), &Options::default()).unwrap();
         let words =
             |words: &[i64]| words.iter().flat_map(|it| it.to_ne_bytes()).collect::<Vec<_>>();
-        let mut input = words(&[program.arguments.len() as i64]);
-        for (argument, column) in program.arguments.iter().zip(&program.columns) {
-            let bytes = if argument.data.is_null() { 0 } else { column.bytes() };
+        let mut input = words(&[program.inputs.len() as i64]);
+        for array in &program.inputs {
+            let (argument, bytes) =
+                (array.as_argument(), if array.ty().is_array() { array.as_bytes() } else { &[] });
             input.extend(words(
-                &[&[argument.bits as i64], &argument.shape[..], &[bytes as i64]].concat(),
+                &[&[argument.bits as i64], &argument.shape[..], &[bytes.len() as i64]].concat(),
             ));
-            // SAFETY: the column is fully written.
-            input.extend(unsafe { std::slice::from_raw_parts(column.as_ptr(), bytes) });
+            input.extend(bytes);
         }
         input.extend(words(&[artifact.interface.results.len() as i64]));
         for outlet in &artifact.interface.results {

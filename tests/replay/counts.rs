@@ -1,11 +1,9 @@
 //! Programs whose traffic can be worked out.
 
-use crate::common::data::Data;
-use crate::programs::{self, Program, ones, random};
+use crate::programs::{self, Program, count, keys, ones};
 use nikola::ErrorKind;
 use nikola_core::cpu::replay::{Geometry, Traffic};
 use nikola_core::cpu::{CpuBackend, Isa};
-use nikola_core::ir::ScalarType;
 
 fn native() -> CpuBackend {
     CpuBackend::new(Isa::native())
@@ -29,11 +27,10 @@ fn every_kind_of_access_is_seen(compiler: &str) {
         };
         assert_eq!(traffic(programs::map(1025)), wanted, "{isa}");
 
-        let streamed =
-            traffic(Program::new("fill", fill, &[Data::scalar(ScalarType::I64, 1 << 21)]));
+        let streamed = traffic(Program::new("fill", fill, [count(1 << 21)]));
         assert_eq!([streamed.reads, streamed.write_misses], [0, 1 << 18], "{isa}");
 
-        let copied = traffic(Program::new("copy", copy, &[ones(&[16_000])]));
+        let copied = traffic(Program::new("copy", copy, [ones(&[16_000])]));
         assert!((1000..1005).contains(&copied.read_misses), "{isa}: {copied:?}");
         assert!((1000..2005).contains(&copied.write_misses), "{isa}: {copied:?}");
     }
@@ -58,8 +55,7 @@ fn each_kernel_has_its_own_count_and_finds_what_the_last_one_left() {
           sum = sweep i in extent(xs, 0) { yield xs[i] - mean } -> reduce(0) add
           yield sum }
         return last }";
-    let program =
-        Program::new("passes", text, &[ones(&[16_384]), Data::scalar(ScalarType::I64, 3)]);
+    let program = Program::new("passes", text, [ones(&[16_384]), count(3)]);
     let mut replay = program.replay_on(&native());
     let mut kernels = |cache: &str| {
         let report = replay(cache.parse().unwrap()).unwrap();
@@ -88,13 +84,12 @@ fn the_counts_do_not_depend_on_where_the_arguments_lie() {
 
 #[test]
 fn a_replay_fails_as_the_program_does() {
-    let text = "fn(xs: f32[], keys: i64[], n: i64) {
-        ys = sweep i in n { yield xs[keys[i]] } -> store
+    let text = "fn(xs: f32[], keys: u32[], n: i64) {
+        ys = sweep i in n { yield xs[keys[i] as i64] } -> store
         return ys }";
     for (n, kind) in [(100, ErrorKind::Index), (1 << 50, ErrorKind::Memory)] {
-        let inputs =
-            [ones(&[3]), random(ScalarType::I64, 100, 9), Data::scalar(ScalarType::I64, n)];
-        let program = Program::new("faulty", text, &inputs);
+        let inputs = [ones(&[3]), keys(100, |rng| rng.u32(..9)), count(n)];
+        let program = Program::new("faulty", text, inputs);
         let error = program.replay_on(&native())(Geometry::default()).unwrap_err();
         assert_eq!((error.kind(), error.line()), (kind, Some(2)), "{error}");
     }

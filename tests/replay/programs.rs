@@ -1,29 +1,23 @@
 //! Programs with inputs, each of which uses a cache in its own way.
 
-use crate::common::data::Data;
-use nikola::Result;
+use nikola::{AnyArray, Result};
 use nikola_core::backend::Options;
 use nikola_core::cpu::CpuBackend;
 use nikola_core::cpu::replay::{Geometry, Report};
-use nikola_core::ir::{Function, ScalarType};
+use nikola_core::ir::Function;
 use nikola_core::text::parse;
-use nikola_lang::host::{Argument, Column};
 
 pub struct Program {
     pub name: &'static str,
     pub function: Function,
-    pub arguments: Vec<Argument>,
-    /// What the arguments point into.
-    pub columns: Vec<Column>,
+    pub inputs: Vec<AnyArray>,
 }
 
 impl Program {
     /// The function starts on line 1 of a file called `name`.
-    pub fn new(name: &'static str, function: &str, inputs: &[Data]) -> Self {
+    pub fn new(name: &'static str, function: &str, inputs: impl Into<Vec<AnyArray>>) -> Self {
         let function = parse(&format!("nikola 1 {function}"), name).unwrap();
-        assert!(inputs.iter().map(Data::ty).eq(function.types(&function.body().params)));
-        let (arguments, columns) = inputs.iter().map(Data::lay_out).unzip();
-        Self { name, function, arguments, columns }
+        Self { name, function, inputs: inputs.into() }
     }
 
     pub fn replay_on(
@@ -31,33 +25,35 @@ impl Program {
         backend: &CpuBackend,
     ) -> impl FnMut(Geometry) -> Result<Report> + use<'_> {
         let mut replay = backend.replay(self.function.clone(), &Options::default()).unwrap();
-        // SAFETY: `new` has checked the arguments' types, and the columns hold their elements.
-        move |geometry| unsafe { replay.run(&self.arguments, geometry) }
+        move |geometry| replay.run(&self.inputs.iter().collect::<Vec<_>>(), geometry)
     }
 }
 
-pub fn ones(shape: &[i64]) -> Data {
-    let words = vec![1f32.to_bits().into(); shape.iter().product::<i64>() as usize];
-    Data { scalar: ScalarType::F32, shape: shape.into(), words }
+pub fn ones(shape: &[usize]) -> AnyArray {
+    AnyArray::new(shape, &vec![1f32; shape.iter().product()]).unwrap()
 }
 
-pub fn random(scalar: ScalarType, count: usize, below: u64) -> Data {
-    let mut rng = fastrand::Rng::with_seed(below);
-    Data::vector(scalar, (0..count).map(|_| rng.u64(..below)).collect())
+pub fn count(count: i64) -> AnyArray {
+    AnyArray::new(&[], &[count]).unwrap()
 }
 
-pub fn map(length: i64) -> Program {
+pub fn keys(count: usize, draw: impl Fn(&mut fastrand::Rng) -> u32) -> AnyArray {
+    let mut rng = fastrand::Rng::with_seed(1);
+    AnyArray::new(&[count], &(0..count).map(|_| draw(&mut rng)).collect::<Vec<_>>()).unwrap()
+}
+
+pub fn map(length: usize) -> Program {
     let text = "fn(xs: f32[], ys: f32[]) {
         zs = sweep i in extent(xs, 0) { yield 2 * xs[i] + ys[i] } -> store
         return zs }";
-    Program::new("map", text, &[ones(&[length]), ones(&[length])])
+    Program::new("map", text, [ones(&[length]), ones(&[length])])
 }
 
 pub fn transpose() -> Program {
     let text = "fn(m: f32[][]) {
         t = sweep i in extent(m, 1), j in extent(m, 0) { yield m[j, i] } -> store
         return t }";
-    Program::new("transpose", text, &[ones(&[500, 1030])])
+    Program::new("transpose", text, [ones(&[500, 1030])])
 }
 
 pub fn matmul() -> Program {
@@ -67,26 +63,24 @@ pub fn matmul() -> Program {
           yield dot
         } -> store
         return c }";
-    Program::new("matmul", text, &[ones(&[200, 512]), ones(&[512, 301])])
+    Program::new("matmul", text, [ones(&[200, 512]), ones(&[512, 301])])
 }
 
-fn look_up(name: &'static str, keys: Data) -> Program {
-    let text = "fn(table: f32[], keys: i32[]) {
+fn look_up(name: &'static str, keys: AnyArray) -> Program {
+    let text = "fn(table: f32[], keys: u32[]) {
         found = sweep i in extent(keys, 0) { yield table[keys[i] as i64] } -> store
         return found }";
-    Program::new(name, text, &[ones(&[1_600_000]), keys])
+    Program::new(name, text, [ones(&[1_600_000]), keys])
 }
 
 /// It reaches a little more than the default cache holds.
 pub fn gather() -> Program {
-    look_up("gather", random(ScalarType::I32, 400_000, 1_100_000))
+    look_up("gather", keys(400_000, |rng| rng.u32(..1_100_000)))
 }
 
 /// It keeps to seven short stretches that are a megabyte apart, and so share their sets.
 pub fn conflicts() -> Program {
-    let mut keys = random(ScalarType::I32, 200_000, 7 * 256);
-    keys.words.iter_mut().for_each(|key| *key = (*key / 256) << 18 | (*key % 256));
-    look_up("conflicts", keys)
+    look_up("conflicts", keys(200_000, |rng| rng.u32(..7) << 18 | rng.u32(..256)))
 }
 
 /// Each turn but the last writes a temporary array.
@@ -100,11 +94,11 @@ pub fn stencil() -> Program {
           yield next
         }
         return last }";
-    Program::new("stencil", text, &[ones(&[150, 2040]), Data::scalar(ScalarType::I64, 3)])
+    Program::new("stencil", text, [ones(&[150, 2040]), count(3)])
 }
 
 /// It is fixed C, and not generated.
 pub fn sort() -> Program {
-    let keys = random(ScalarType::U32, 200_000, 1 << 32);
-    Program::new("sort", "fn(keys: u32[]) { return sort(keys) }", &[keys])
+    let keys = keys(200_000, |rng| rng.u32(..));
+    Program::new("sort", "fn(keys: u32[]) { return sort(keys) }", [keys])
 }

@@ -20,8 +20,7 @@ use crate::cache;
 use crate::interface::Interface;
 use crate::ir::Function;
 use crate::loader::Loaded;
-use nikola_lang::Result;
-use nikola_lang::host::Argument;
+use nikola_lang::{AnyArray, Result};
 use std::sync::Arc;
 
 /// gcc's AddressSanitizer skips a store to where it has just seen a load.
@@ -71,11 +70,9 @@ impl CpuBackend {
 
 impl Replay {
     /// Runs it once on one thread, from an empty cache, and drops its results.
-    ///
-    /// # Safety
-    /// `arguments` match the function's parameters, and each array is readable for its shape.
-    pub unsafe fn run(&mut self, arguments: &[Argument], geometry: Geometry) -> Result<Report> {
-        // SAFETY: the caller's promise, and nothing else can run this copy of the code.
+    pub fn run(&mut self, arguments: &[&AnyArray], geometry: Geometry) -> Result<Report> {
+        let arguments = &crate::untyped::lend(&self.interface, arguments)?;
+        // SAFETY: the types match, the arrays are borrowed, and nothing else can run this copy of the code.
         let tally = unsafe { runtime::run(self.code.entry, &self.interface, arguments, geometry) }?;
         let mut kernels: Vec<_> = tally.kernels.into_iter().collect();
         kernels.sort_by_key(|(site, (_, traffic))| (std::cmp::Reverse(traffic.misses()), site.0));
