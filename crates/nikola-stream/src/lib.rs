@@ -26,7 +26,7 @@ mod work;
 
 pub use filter::Rate;
 pub use graph::Graph;
-pub use mapping::{Mapping, Placement};
+pub use mapping::{Mapping, Placement, Report, Resource, Usage};
 pub use outline::{Measurement, Outline};
 pub use pipeline::{Pipeline, duplicate, round_robin};
 pub use placed::Placed;

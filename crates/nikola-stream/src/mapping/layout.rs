@@ -3,10 +3,11 @@
 use super::entry::{Entry, Needs};
 use super::platform::{Host, Platform, TYPES};
 use super::words::{listed, nearest, quoted};
-use super::xml::Place;
-use super::{Mapping, NodeKind, Placement, names};
+use super::xml::{Place, Source};
+use super::{Mapping, NodeKind, Placement, Usage, names, tally};
 use crate::outline::{Actor, Edge, Link, Outline};
-use nikola_lang::Result;
+use nikola_lang::{Error, Result};
+use std::sync::Arc;
 
 pub struct Layout<'a> {
     pub outline: &'a Outline,
@@ -32,15 +33,21 @@ impl<'a> Layout<'a> {
         let nodes = platform.nodes.iter().map(|host| host.node.clone()).collect();
         let layout =
             Self { outline, platform, entries, placement: Placement::new(outline, nodes, homes) };
-        for actor in 0..outline.actors().len() {
-            if let Some(why) = layout.misfit(actor, layout.placement.node_of(actor)) {
-                return Err(layout.place_of(actor).unwrap_or(&start).error(why));
-            }
-        }
-        match layout.unmerged() {
-            Some((actor, why)) => Err(layout.place_of(actor).unwrap_or(&start).error(why)),
-            None => Ok(layout),
-        }
+        layout.refusal(&mapping.source).map_or(Ok(layout), Err)
+    }
+
+    /// Why some actor may not be where it is, if there is one.
+    fn refusal(&self, file: &Arc<Source>) -> Option<Error> {
+        let misfit = |actor| Some((actor, self.misfit(actor, self.placement.node_of(actor))?));
+        let (actor, why) = (0..self.entries.len())
+            .find_map(misfit)
+            .or_else(|| self.unmerged().into_iter().next())?;
+        Some(self.place_of(actor).unwrap_or(&Place::new(file, 0)).error(why))
+    }
+
+    /// The same, or else the first budget that is exceeded.
+    pub fn fault(&self, file: &Arc<Source>) -> Option<Error> {
+        self.refusal(file).or_else(|| tally::tally(self).iter().find_map(Usage::error))
     }
 
     pub fn needs(&self, actor: usize) -> Needs {
@@ -103,9 +110,9 @@ impl<'a> Layout<'a> {
             .then(|| format!("{} needs floating point, but node {} has fp=\"false\"", name(), id()))
     }
 
-    /// An actor that shares a node with a program that it may not share it with, and why not.
-    pub fn unmerged(&self) -> Option<(usize, String)> {
-        let actors = self.outline.actors();
+    /// Each actor that shares a node with a program that it may not share it with, and why not.
+    pub fn unmerged(&self) -> Vec<(usize, String)> {
+        let (actors, mut found) = (self.outline.actors(), Vec::new());
         let mut firsts = vec![None; self.platform.nodes.len()];
         for group in self.placement.groups() {
             // A lone split or join only routes, and is no program.
@@ -128,12 +135,12 @@ impl<'a> Layout<'a> {
                 _ => continue,
             };
             let names = listed([first, actor].map(|actor| &*actors[actor].name));
-            return Some((
+            found.push((
                 actor,
                 format!("{names} are both on node {}, but {why}", quoted(&host.node.id)),
             ));
         }
-        None
+        found
     }
 }
 

@@ -3,15 +3,24 @@
 //! `reader` turns the files' `xml` into a `platform` and a tree of `entry`s. With a graph, `names`
 //! and `layout` give each actor its node, and `tally` holds that against the platform's budgets.
 
+mod check;
+mod draw;
 mod entry;
+mod figures;
 mod layout;
+mod load;
 mod names;
 mod placement;
 mod platform;
+mod propose;
 mod queues;
 mod reader;
 mod report;
+mod saved;
+mod search;
+mod skeleton;
 mod tally;
+mod traffic;
 mod units;
 mod words;
 mod xml;
@@ -69,7 +78,7 @@ impl Mapping {
     pub fn place(&self, outline: &Outline) -> Result<Placement> {
         let platform = self.platform()?;
         let layout = Layout::new(self, &platform, outline)?;
-        if let Some(error) = tally::tally(&layout).iter().find_map(Usage::error) {
+        if let Some(error) = layout.fault(&self.source) {
             return Err(error);
         }
         let queues = queues::by_node(&layout);

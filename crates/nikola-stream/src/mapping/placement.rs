@@ -101,6 +101,13 @@ impl Placement {
         self.backlogs[edge]
     }
 
+    /// Puts actor `i` on node `homes[i]` instead.
+    pub(super) fn move_to(&mut self, outline: &Outline, homes: &[usize]) {
+        self.homes.copy_from_slice(homes);
+        self.groups.clear();
+        self.merge(outline.chain());
+    }
+
     pub(super) fn with_backlogs(self, backlogs: Vec<Option<usize>>) -> Self {
         Self { backlogs, ..self }
     }

@@ -5,6 +5,7 @@ use super::units;
 use super::words::{hint, quoted};
 use super::xml::{Element, Given, Place};
 use nikola_lang::Result;
+use std::collections::HashMap;
 
 pub const TAGS: [&str; 5] = ["pe", "node", "link", "ddr", "dma"];
 /// The types that are not given blocks.
@@ -26,7 +27,7 @@ const MEANS: [&str; 12] = [
 const OF_NODES: [&str; 8] =
     ["id", "peid", "ht", "queue_in", "queue_out", "rank", "device", "merge"];
 /// The most elements in a platform.
-const MAX_ELEMENTS: usize = 8192;
+pub const MAX_ELEMENTS: usize = 8192;
 /// What a node counts as that gives neither `mips` nor `frequency`.
 const USUAL_MIPS: f64 = 1000.0;
 
@@ -35,7 +36,11 @@ pub type Budget = Option<Given<f64>>;
 
 /// The elements of a platform, with no two for one thing.
 #[derive(Clone, Debug, Default)]
-pub struct Declarations(Vec<(String, Element)>);
+pub struct Declarations {
+    elements: Vec<Element>,
+    /// The place in `elements` of the one for each thing.
+    subjects: HashMap<String, usize>,
+}
 
 /// A platform whose references are resolved.
 #[derive(Debug, Default)]
@@ -82,32 +87,29 @@ impl Declarations {
     /// Adds one of the [`TAGS`].
     pub fn add(&mut self, element: Element) -> Result<()> {
         let subject = subject(&element)?;
-        if let Some((_, first)) = self.0.iter().find(|(earlier, _)| *earlier == subject) {
+        if let Some(first) = self.subjects.get(&subject).map(|&first| &self.elements[first]) {
             let message =
                 format!("{subject} is described twice; the first is at {}", first.place.site());
             return Err(element.place.error(message));
         }
-        if self.0.len() == MAX_ELEMENTS {
+        if self.elements.len() == MAX_ELEMENTS {
             return Err(element
                 .place
                 .past_limit(format!("the platform has more than {MAX_ELEMENTS} elements")));
         }
-        self.0.push((subject, element));
+        self.subjects.insert(subject, self.elements.len());
+        self.elements.push(element);
         Ok(())
     }
 
     /// Adds an element, unless another describes the same thing.
     pub fn add_spare(&mut self, element: Element) -> Result<()> {
         let subject = subject(&element)?;
-        if self.0.iter().any(|(earlier, _)| *earlier == subject) {
-            Ok(())
-        } else {
-            self.add(element)
-        }
+        if self.subjects.contains_key(&subject) { Ok(()) } else { self.add(element) }
     }
 
     pub fn elements(&self) -> impl Iterator<Item = &Element> {
-        self.0.iter().map(|(_, element)| element)
+        self.elements.iter()
     }
 
     fn tagged(&self, tag: &str) -> impl Iterator<Item = &Element> {

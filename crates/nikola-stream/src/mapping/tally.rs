@@ -1,9 +1,10 @@
-//! Adds up what a layout needs of each node, processing element, link and rank.
+//! Adds up what a layout needs of each node and processing element, and of what lies between them.
 
 use super::layout::Layout;
 use super::platform::{Budget, Means};
 use super::queues::{self, Backlogs};
 use super::report::{Resource, Usage};
+use super::traffic::traffic;
 use super::words::quoted;
 use super::xml::Given;
 use std::collections::{BTreeMap, BTreeSet};
@@ -42,28 +43,8 @@ pub fn tally(layout: &Layout) -> Vec<Usage> {
         tally.add(&place, Resource::Threads, nodes.len() as f64, &means.threads, Vec::new());
     }
     tally.listed_queues();
-    tally.traffic();
+    tally.usages.extend(traffic(layout, &queues::bandwidths(layout)));
     tally.usages
-}
-
-/// What the links between nodes carry, if each edge carries so much. The earlier node is first.
-pub fn link_loads(layout: &Layout, carried: &[f64]) -> BTreeMap<[usize; 2], f64> {
-    let mut loads = BTreeMap::new();
-    for (edge, carried) in layout.outline.edges().iter().zip(carried) {
-        if let [Some(from), Some(to)] = layout.ends(edge)
-            && from != to
-        {
-            *loads.entry([from.min(to), from.max(to)]).or_default() += carried;
-        }
-    }
-    loads
-}
-
-/// What a report calls a link, and its bandwidth if the platform gives one.
-pub fn link(layout: &Layout, ends: [usize; 2]) -> (String, Budget) {
-    let [from, to] = ends.map(|node| quoted(&layout.platform.nodes[node].node.id));
-    let described = layout.platform.links.iter().find(|(known, _)| *known == ends);
-    (format!("the link between {from} and {to}"), described.map(|(_, bandwidth)| bandwidth.clone()))
 }
 
 struct Tally<'a> {
@@ -151,47 +132,6 @@ impl Tally<'_> {
                 let place =
                     format!("a queue of node {}", quoted(&self.layout.host(reader).node.id));
                 self.add(&place, Resource::QueueMemory, asked, &Some(size.clone()), vec![reader]);
-            }
-        }
-    }
-
-    /// What goes over each link, and through each rank's memory and channels.
-    fn traffic(&mut self) {
-        let (layout, platform) = (self.layout, self.layout.platform);
-        let bandwidths = queues::bandwidths(layout);
-        for (ends, load) in link_loads(layout, &bandwidths) {
-            let (place, budget) = link(layout, ends);
-            self.add(&place, Resource::Bandwidth, load, &budget, Vec::new());
-        }
-        let mut ranks: BTreeMap<usize, [f64; 2]> = BTreeMap::new();
-        for (edge, bandwidth) in
-            layout.outline.edges().iter().zip(bandwidths).filter(|(edge, _)| layout.is_queue(edge))
-        {
-            let ends = layout.ends(edge);
-            let crosses = ends.iter().all(Option::is_some) && ends[0] != ends[1];
-            let touched: BTreeSet<_> =
-                ends.iter().flatten().map(|&node| platform.nodes[node].node.rank).collect();
-            for rank in touched {
-                let [memory, channels] = ranks.entry(rank).or_default();
-                (*memory, *channels) = (*memory + bandwidth, *channels + f64::from(crosses));
-            }
-        }
-        for (rank, [memory, channels]) in ranks {
-            let parts = [
-                ("ddr", &platform.ddr, Resource::Bandwidth, memory),
-                ("dma", &platform.dma, Resource::Channels, channels),
-            ];
-            for (tag, described, resource, needed) in parts {
-                let of = |wanted| described.iter().find(|(rank, _)| *rank == wanted);
-                if let Some((_, budget)) = of(Some(rank)).or(of(None)) {
-                    self.add(
-                        &format!("the {tag} of rank {rank}"),
-                        resource,
-                        needed,
-                        &Some(budget.clone()),
-                        Vec::new(),
-                    );
-                }
             }
         }
     }

@@ -9,10 +9,11 @@ mod part;
 mod rates;
 
 pub use measurement::{ActorFigures, EdgeFigures, Measurement};
-pub use part::{FilterOutline, Part, Split};
+pub use part::{FilterOutline, Part, SavedProgram, SavedState, Split};
 
-use nikola_lang::Result;
+use nikola_lang::{Error, ErrorKind, Result};
 use std::ops::Range;
+use std::sync::Arc;
 
 /// The most filters, splits and joins in one graph.
 pub const MAX_ACTORS: usize = 4096;
@@ -28,6 +29,9 @@ pub struct Outline {
     actors: Vec<Actor>,
     edges: Vec<Edge>,
     chain: Vec<Link>,
+    measurement: Option<Measurement>,
+    /// One for each filter, or none at all.
+    programs: Vec<Arc<SavedProgram>>,
 }
 
 /// A filter, split or join.
@@ -88,7 +92,33 @@ impl Outline {
     pub fn new(root: Part) -> Result<Self> {
         let (mut actors, mut edges, chain) = flatten::flatten(&root)?;
         rates::balance(&chain, &mut actors, &mut edges)?;
-        Ok(Self { root, actors, edges, chain })
+        Ok(Self { root, actors, edges, chain, measurement: None, programs: Vec::new() })
+    }
+
+    /// This outline with the figures of a run of its graph, which the tools then go by.
+    pub fn with_measurement(&self, measurement: Measurement) -> Result<Self> {
+        let Measurement { seconds, actors, edges } = &measurement;
+        let why = if (actors.len(), edges.len()) != (self.actors.len(), self.edges.len()) {
+            "the measurement is of another graph"
+        } else if *seconds <= 0.0 || edges[0].bytes == 0 {
+            "the measured run had no input, or took no time"
+        } else {
+            return Ok(Self { measurement: Some(measurement), ..self.clone() });
+        };
+        Err(Error::new(ErrorKind::Malformed, why))
+    }
+
+    /// The figures that it was given, or was saved with.
+    pub fn measurement(&self) -> Option<&Measurement> {
+        self.measurement.as_ref()
+    }
+
+    pub(crate) fn with_programs(self, programs: Vec<Arc<SavedProgram>>) -> Self {
+        Self { programs, ..self }
+    }
+
+    pub(crate) fn programs(&self) -> &[Arc<SavedProgram>] {
+        &self.programs
     }
 
     #[doc(hidden)]

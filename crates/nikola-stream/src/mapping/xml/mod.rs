@@ -6,7 +6,7 @@ mod writer;
 
 pub use source::{Place, Source};
 pub use syntax::parse;
-pub use writer::{Writer, escape, replace_file};
+pub use writer::{Writer, replace_file};
 
 use super::words::{hint, quoted};
 use nikola_lang::{Error, Result};

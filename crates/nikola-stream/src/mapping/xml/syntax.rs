@@ -14,6 +14,12 @@ const MAX_ATTRIBUTES: usize = 64;
 /// The elements at the top of `source`.
 pub fn parse(source: &Arc<Source>) -> Result<Vec<Element>> {
     let text = &source.text;
+    if let Some((start, _)) =
+        text.match_indices('<').find(|(start, _)| is_crowded(&text[start + 1..]))
+    {
+        let message = format!("this element has more than {MAX_ATTRIBUTES} attributes");
+        return Err(Place::new(source, start).past_limit(message));
+    }
     // Only at a document's very start may the declaration stand, so it is blanked.
     let declaration = match text.trim_start().strip_prefix("<?xml") {
         Some(rest) if rest.starts_with(char::is_whitespace) => {
@@ -28,16 +34,26 @@ pub fn parse(source: &Arc<Source>) -> Result<Vec<Element>> {
     Ok(top.children)
 }
 
+/// Whether the tag at the start of `rest` has too many values. The parser compares each attribute
+/// with every other, so this is found before it runs.
+fn is_crowded(rest: &str) -> bool {
+    let (mut quote, mut values) = (None, 0);
+    for byte in rest.bytes().take_while(|&byte| byte != b'<' && !rest.starts_with(['!', '?'])) {
+        match (quote, byte) {
+            (None, b'>') => break,
+            (None, b'"' | b'\'') => (quote, values) = (Some(byte), values + 1),
+            _ if quote == Some(byte) => quote = None,
+            _ => {}
+        }
+    }
+    values > MAX_ATTRIBUTES
+}
+
 fn element(source: &Arc<Source>, node: roxmltree::Node, depth: usize) -> Result<Element> {
     let at = |offset: usize| Place::new(source, offset.saturating_sub(SHIFT));
     let place = at(node.range().start);
     if depth > MAX_DEPTH {
         return Err(place.past_limit(format!("elements nest more than {MAX_DEPTH} deep")));
-    }
-    if node.attributes().len() > MAX_ATTRIBUTES {
-        return Err(
-            place.past_limit(format!("this element has more than {MAX_ATTRIBUTES} attributes"))
-        );
     }
     let tag = node.tag_name().name().to_lowercase();
     let mut made = Element { tag, place, attributes: Vec::new(), children: Vec::new(), text: None };

@@ -27,6 +27,11 @@ impl Writer {
         self.line(&format!("</{tag}>\n"));
     }
 
+    /// Writes an element that holds only `text`.
+    pub fn text(&mut self, tag: &str, attributes: &[(&str, String)], text: &str) {
+        self.tag(tag, attributes, &format!(">{}</{tag}>\n", escape(text)));
+    }
+
     /// Writes an element that was read, without its comments.
     pub fn copy(&mut self, element: &Element) {
         let attributes: Vec<_> =
@@ -61,7 +66,7 @@ impl Writer {
 }
 
 /// `text` as it stands between tags, or in double quotes.
-pub fn escape(text: &str) -> String {
+fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
