@@ -34,6 +34,7 @@ missing_packages() {
     have iverilog || echo iverilog
     have yosys || echo yosys
     have valgrind || echo valgrind
+    have dot || echo graphviz
     have clang || echo clang
     links clang -fsanitize=address,undefined || sanitizer_package
     if ! have gcc-11 && may_be_offered gcc-11; then echo gcc-11; fi

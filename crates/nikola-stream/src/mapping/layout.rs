@@ -14,6 +14,8 @@ pub struct Layout<'a> {
     pub platform: &'a Platform,
     pub entries: Vec<Option<&'a Entry>>,
     pub placement: Placement,
+    /// Whether merging is strict even for actors whose entries do not say so.
+    pub strict: bool,
 }
 
 impl<'a> Layout<'a> {
@@ -31,8 +33,13 @@ impl<'a> Layout<'a> {
             start.error("the splits and joins need a node that is not a given block, and the platform has none")
         })?;
         let nodes = platform.nodes.iter().map(|host| host.node.clone()).collect();
-        let layout =
-            Self { outline, platform, entries, placement: Placement::new(outline, nodes, homes) };
+        let layout = Self {
+            outline,
+            platform,
+            entries,
+            strict: false,
+            placement: Placement::new(outline, nodes, homes),
+        };
         layout.refusal(&mapping.source).map_or(Ok(layout), Err)
     }
 
@@ -129,7 +136,7 @@ impl<'a> Layout<'a> {
             let host = &self.platform.nodes[group.node];
             let why = match host.node.kind {
                 NodeKind::Block(_) => "a given block runs one filter",
-                _ if strict || first_strict || host.strict => {
+                _ if strict || first_strict || host.strict || self.strict => {
                     "they can't merge, as merge=\"strict\" demands: only neighbours in a pipeline, and whole split-joins, do"
                 }
                 _ => continue,

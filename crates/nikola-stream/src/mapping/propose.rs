@@ -43,7 +43,9 @@ impl Mapping {
             *home = platform.find(id)?;
         }
         let nodes = platform.nodes.iter().map(|host| host.node.clone()).collect();
+        let strict = entries.iter().flatten().map(|entry| entry.strict).min() == Some(true);
         let mut layout = Layout {
+            strict,
             outline,
             platform: &platform,
             entries,
@@ -52,7 +54,6 @@ impl Mapping {
         search::improve(&mut layout, &threads);
 
         let mut writer = Writer::default();
-        let strict = layout.entries.iter().flatten().map(|entry| entry.strict).min() == Some(true);
         writer.open(
             "mapping",
             &[("version", "1".into()), ("merge", "strict".into())][..1 + usize::from(strict)],
