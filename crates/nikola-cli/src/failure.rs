@@ -44,10 +44,10 @@ const IN_COMMAND_WORDS: [(&str, &str); 8] = [
     ("`with_max_length`", "`--max-length`"),
     ("`with_max_width`", "`--max-width`"),
     ("`with_lanes`", "`--lanes`"),
-    ("`Cpu`", "the target `cpu`"),
-    ("`Cuda`", "the target `cuda`"),
-    ("`Fpga`", "the target `fpga`"),
-    ("`Interp`", "The target `interp`"),
+    ("`Cpu`", "`cpu`"),
+    ("`Cuda`", "`cuda`"),
+    ("`Fpga`", "`fpga`"),
+    ("`Interp`", "`interp`"),
 ];
 
 impl Failure {
@@ -62,7 +62,15 @@ impl Failure {
         Self::of_library(if is_bug { Status::Bug } else { Status::BadInput }, error)
     }
 
-    fn of_library(status: Status, error: Error) -> Self {
+    fn of_library(status: Status, mut error: Error) -> Self {
+        // The library places what has no other place at its caller, which is this crate.
+        let ours = file!().trim_end_matches("failure.rs");
+        if error
+            .site()
+            .is_some_and(|site| site.file.starts_with(ours) && site.file.ends_with(".rs"))
+        {
+            error = Error::new(error.kind(), error.message());
+        }
         let reword = |text: String, (method, flag): &(&str, &str)| text.replace(method, flag);
         let message = IN_COMMAND_WORDS.iter().fold(error.to_string(), reword);
         Self { status, message, cause: Some(error) }

@@ -70,8 +70,9 @@ fn derive(
         if is_kept || claim(&simple) {
             return simple;
         }
-        // A language may object to how a name starts, to how it ends, or to its capitals.
-        let mut others = (2..).flat_map(|n| [format!("{simple}_{n}"), format!("the_{simple}_{n}")]);
+        let numbered = (2..names.len() + 3).map(|n| format!("{simple}_{n}"));
+        // No number helps where a language objects to how a name starts, or to its capitals.
+        let mut others = numbered.chain((1..).map(|n| format!("the_{simple}_{n}")));
         others.find(|other| claim(other)).expect("there is no end to them")
     };
     simple.into_iter().zip(are_kept).map(choose).collect()

@@ -15,7 +15,7 @@ use nikola_lang::{Error, ErrorKind, Result};
 const MAX_LANES: usize = 64;
 /// The longest row and table where the user has not said, and the most that may be said.
 const USUAL_WIDTH: usize = 2048;
-const USUAL_LENGTH: usize = 4096;
+pub const USUAL_LENGTH: usize = 4096;
 const MAX_WORDS: usize = 1 << 24;
 
 pub struct Generated {

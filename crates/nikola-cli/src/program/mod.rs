@@ -1,7 +1,7 @@
 //! A program from a file: an ONNX model, or IR text.
 
 mod slot;
-mod weights;
+pub mod weights;
 
 pub use slot::{Extent, Slot};
 pub use weights::Weight;

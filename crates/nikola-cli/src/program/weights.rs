@@ -2,6 +2,7 @@
 
 use super::{Program, Slot};
 use nikola_core::ir::{Copier, Data, Function, Map, OpId, OpKind, Rewrite, Type, ValueId};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 /// A constant array of more bytes than this is a weight.
@@ -30,32 +31,37 @@ impl<'f> Rewrite<'f> for Lifter<'f> {
     }
 }
 
+/// The weights of `function`, each once.
+pub fn of(function: &Function) -> Vec<Weight> {
+    let (mut weights, mut seen) = (function.inputs().1, HashSet::new());
+    weights.retain(|data| {
+        data.as_bytes().len() > MOST_PRINTED_BYTES && seen.insert(Arc::as_ptr(data))
+    });
+    weights
+}
+
+/// The same function, which takes its weights after its own parameters; and those weights.
+pub fn lift(function: &Function) -> (Function, Vec<Weight>) {
+    let (weights, own) = (of(function), &function.body().params);
+    let added = weights.iter().map(|data| Type::new(data.ty(), 1));
+    let types: Vec<_> = function.types(own).into_iter().chain(added).collect();
+    let mut copier = Copier::new(function);
+    let params = copier.out.begin(&[], &types);
+    copier.bind(own.iter().copied(), &params);
+    let params = weights.iter().map(Arc::as_ptr).zip(params[own.len()..].iter().copied());
+    let mut lifter = Lifter { copier, params: params.collect() };
+    lifter.ops(Function::BODY);
+    lifter.copier.end(Function::BODY);
+    (lifter.copier.out.function, weights)
+}
+
 impl Program {
-    /// Its weights, each once.
-    pub fn weights(&self) -> Vec<Weight> {
-        let (mut weights, mut seen) = (self.function.inputs().1, std::collections::HashSet::new());
-        weights.retain(|data| {
-            data.as_bytes().len() > MOST_PRINTED_BYTES && seen.insert(Arc::as_ptr(data))
-        });
-        weights
-    }
-
-    /// The same program, which takes its weights after its own inputs; and those weights.
+    /// As [`lift`], with a name for each new input.
     pub fn without_weights(&self) -> (Self, Vec<Weight>) {
-        let (weights, own) = (self.weights(), &self.function.body().params);
-        let added = weights.iter().map(|data| Type::new(data.ty(), 1));
-        let types: Vec<_> = self.function.types(own).into_iter().chain(added.clone()).collect();
-        let mut copier = Copier::new(&self.function);
-        let params = copier.out.begin(&[], &types);
-        copier.bind(own.iter().copied(), &params);
-        let params = weights.iter().map(Arc::as_ptr).zip(params[own.len()..].iter().copied());
-        let mut lifter = Lifter { copier, params: params.collect() };
-        lifter.ops(Function::BODY);
-        lifter.copier.end(Function::BODY);
-
-        let slots = added.enumerate().map(|(n, ty)| Slot::of_type(format!("weight{n}"), ty));
-        let inputs = self.inputs.iter().cloned().chain(slots).collect();
-        let function = lifter.copier.out.function;
-        (Self { function, inputs, outputs: self.outputs.clone() }, weights)
+        let (function, weights) = lift(&self.function);
+        let slot =
+            |(n, data): (_, &Weight)| Slot::of_type(format!("weight{n}"), Type::new(data.ty(), 1));
+        let inputs = self.inputs.iter().cloned().chain(weights.iter().enumerate().map(slot));
+        (Self { function, inputs: inputs.collect(), outputs: self.outputs.clone() }, weights)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Settings, Target};
 use crate::failure::Result;
+use crate::program::{Weight, weights};
 use crate::progress;
 use crate::report::Report;
 use nikola::{AnyArray, AnyTarget, Cuda, Device, ErrorKind};
@@ -10,19 +11,46 @@ use nikola_core::cpu::{self, Isa};
 use nikola_core::ir::Function;
 use nikola_core::profile::Stopwatch;
 use nikola_core::untyped;
+use nikola_rtl::generate::USUAL_LENGTH;
+use nikola_rtl::host::CardPlan;
 
 impl Settings {
     /// Builds `function`, to be run.
     pub fn build(&self, target: Target, function: &Function) -> Result<Built> {
-        let is_free = target == Target::Fpga && self.has_card().is_none();
-        match self.build_as(target, function, self.has_card() == Some(true)) {
-            Err(why) if is_free && why.is_of_kind(ErrorKind::Limit) => {
-                let refusal = why.message.split("; ").next().unwrap_or_default();
-                let note = format!("this is a kernel for a card, as no core can do it: {refusal}");
-                Ok(Built { note: Some(note), ..self.build_as(target, function, true)? })
+        match target {
+            Target::Fpga => self.build_design(function),
+            Target::Cpu | Target::Cuda => self.build_as(target, function, false),
+            // Its explanation is the function's text, which would hold every weight.
+            Target::Interp => {
+                let (function, weights) = weights::lift(function);
+                let as_array = |data: &Weight| {
+                    AnyArray::from_bytes(data.ty(), &[data.elements().len()], data.as_bytes())
+                };
+                let weights = weights.iter().map(as_array).collect::<nikola::Result<_>>()?;
+                Ok(Built { weights, ..self.build_as(target, &function, false)? })
             }
-            built => built,
         }
+    }
+
+    /// A core, unless the user asks for a card or the program needs one.
+    fn build_design(&self, function: &Function) -> Result<Built> {
+        if let Some(has_card) = self.has_card() {
+            return self.build_as(Target::Fpga, function, has_card);
+        }
+        let most = self.max_length.map_or(USUAL_LENGTH, |length| length as usize);
+        let longest = weights::of(function).iter().map(|data| data.elements().len()).max();
+        let reason = match longest.filter(|&length| length > most) {
+            Some(length) => format!("a weight has {length} elements, and `--max-length` is {most}"),
+            None => match self.build_as(Target::Fpga, function, false) {
+                // The advice is left out, since this follows it.
+                Err(why) if why.is_of_kind(ErrorKind::Limit) => {
+                    why.message.rsplit_once("; ").map_or(&*why.message, |(cause, _)| cause).into()
+                }
+                built => return built,
+            },
+        };
+        let note = format!("this is a kernel for a card, and not a core: {reason}");
+        Ok(Built { note: Some(note), ..self.build_as(Target::Fpga, function, true)? })
     }
 
     fn build_as(&self, target: Target, function: &Function, has_card: bool) -> Result<Built> {
@@ -36,7 +64,7 @@ impl Settings {
                 let device = self.device(target, false)?;
                 let generate = || cpu::generate(function.clone(), Isa::native(), device.parts().1);
                 let artifact = progress::during("compiling for cpu", generate)?;
-                Ok(Built { target, device, artifact, note: None })
+                Ok(Built { target, device, artifact, weights: Vec::new(), note: None })
             }
             Target::Cuda => {
                 let device = Cuda::offline(self.architecture()?)?.with_math(self.math());
@@ -53,10 +81,11 @@ impl Settings {
         target: Target,
         function: &Function,
     ) -> Result<Vec<(&'static str, Function)>> {
-        let is_refused = || self.build_as(target, function, false).is_err();
-        let has_card = target == Target::Fpga && self.has_card().unwrap_or_else(is_refused);
+        let is_core = |built: Built| CardPlan::of(&built.artifact).is_none();
+        let needs_card = || !self.build_design(function).is_ok_and(is_core);
+        let has_card = target == Target::Fpga && self.has_card().unwrap_or_else(needs_card);
         let (built, steps) = nikola_core::passes::record(|| match target {
-            Target::Fpga => self.build_as(target, function, has_card),
+            Target::Fpga | Target::Interp => self.build_as(target, function, has_card),
             _ => self.translate(target, function),
         });
         match built {
@@ -70,6 +99,8 @@ pub struct Built {
     pub target: Target,
     device: Device<AnyTarget>,
     pub artifact: Artifact,
+    /// What each call takes after the user's inputs.
+    weights: Vec<AnyArray>,
     /// What was chosen for the user.
     note: Option<String>,
 }
@@ -79,7 +110,7 @@ impl Built {
         let ((backend, options), label) =
             (device.parts(), format!("compiling for {}", target.name()));
         let artifact = progress::during(&label, || backend.build(function.clone(), options))?;
-        Ok(Self { target, device, artifact, note: None })
+        Ok(Self { target, device, artifact, weights: Vec::new(), note: None })
     }
 
     pub fn add_note(&self, report: &mut Report) {
@@ -104,7 +135,8 @@ impl Runner<'_> {
         inputs: &[&AnyArray],
         watch: Option<&mut Stopwatch>,
     ) -> Result<Vec<AnyArray>> {
-        let Built { target, artifact, .. } = self.built;
+        let Built { target, artifact, weights, .. } = self.built;
+        let inputs = &inputs.iter().copied().chain(weights).collect::<Vec<_>>();
         // SAFETY: the executable was loaded from this artifact.
         let call =
             || unsafe { untyped::call(&*self.executable, &artifact.interface, inputs, watch) };

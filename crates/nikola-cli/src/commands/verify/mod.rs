@@ -5,6 +5,7 @@ mod findings;
 
 use crate::failure::{Result, Status};
 use crate::inputs::{Given, Loaded, MadeUpArgs, Missing, ProgramArgs};
+use crate::program::weights;
 use crate::report::Report;
 use crate::targets::{Settings, Target};
 use compare::Tolerance;
@@ -52,7 +53,8 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
 }
 
 fn is_too_large_to_simulate(loaded: &Loaded) -> bool {
-    let weights: usize = loaded.program.weights().iter().map(|data| data.as_bytes().len()).sum();
+    let weights: usize =
+        weights::of(&loaded.program.function).iter().map(|data| data.as_bytes().len()).sum();
     let inputs: usize = loaded.arguments().iter().map(|array| array.as_bytes().len()).sum();
     weights + inputs > MOST_SIMULATED_BYTES
         || loaded.program.function.op_count() > MOST_SIMULATED_OPERATIONS
