@@ -5,6 +5,7 @@ mod sources;
 
 use project::{Project, succeeded};
 use std::fs;
+use std::process::Command;
 
 const SHOP: &str = include_str!("users/shop.rs");
 
@@ -89,6 +90,20 @@ fn a_build_script_uses_other_crates_and_files() {
         );
         assert_eq!(project.run_with_no_tools(), wanted);
     }
+}
+
+#[test]
+#[ignore = "needs git, and builds nikola again"]
+fn cargo_install_by_a_git_url_gives_a_working_command() {
+    let user = Project::new("installing", "");
+    let mut install = user.cargo("install");
+    install.args(["--locked", "--debug", "--git", &sources::git_url(), "nikola-cli", "--root"]);
+    succeeded(install.arg(user.path("installed")));
+    let mut nikola = Command::new(user.path("installed/bin/nikola"));
+    nikola.current_dir(sources::checkout().join("crates/nikola-cli/tests/command/files"));
+    nikola.args(["verify", "mlp.onnx", "mlp_x.npy", "--target=cpu", "--expect=mlp_y.npy"]);
+    let said = succeeded(nikola.env("NIKOLA_CACHE_DIR", user.path("cache")));
+    assert!(said.contains("cpu     has the bits of interp"), "{said}");
 }
 
 /// Each line of `source` that ends in `//~ text` must have an error with that text.

@@ -25,7 +25,7 @@ fn emptied(name: &str) -> PathBuf {
 }
 
 /// The working tree, less what it ignores, in a new bare repository.
-pub fn git() -> String {
+pub fn git_url() -> String {
     // Cargo keeps a clone for each URL that it has seen, so the URL stays the same between runs.
     static REPOSITORY: LazyLock<PathBuf> = LazyLock::new(|| {
         let repository = emptied("nikola.git");
@@ -44,10 +44,11 @@ pub fn git() -> String {
         git(&["--work-tree=.", "commit", "--message=Snapshot"]);
         repository
     });
-    format!(
-        "[dependencies]\nnikola = {{ git = {:?} }}\n",
-        format!("file://{}", REPOSITORY.display())
-    )
+    format!("file://{}", REPOSITORY.display())
+}
+
+pub fn git() -> String {
+    format!("[dependencies]\nnikola = {{ git = {:?} }}\n", git_url())
 }
 
 /// What `cargo package` builds, unpacked, in the registry's place.

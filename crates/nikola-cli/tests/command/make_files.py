@@ -30,9 +30,10 @@ def save(name: str, nodes: list[Any], inputs: list[Any], outputs: list[Any], **v
 
 def make_mlps() -> None:
     random = np.random.default_rng(1)
-    shapes = [(3, 16), (16, 20), (20,), (20, 4), (4,)]
+    # Hardware keeps the first layer as a loop, and unrolls the second.
+    shapes = [(3, 66), (66, 5), (5,), (5, 4), (4,)]
     x, w1, b1, w2, b2 = (random.uniform(-1, 1, shape).astype(np.float32) for shape in shapes)
-    ports = [floats("x", "batch", 16)], [floats("y", "batch", 4)]
+    ports = [floats("x", "batch", 66)], [floats("y", "batch", 4)]
     relu = make_node("Relu", ["h"], ["r"], "relu")
     gemms = [
         make_node("Gemm", ["x", "w1", "b1"], ["h"], "hidden", transB=1),

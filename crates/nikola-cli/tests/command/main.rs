@@ -1,0 +1,9 @@
+//! The `nikola` command, run as users run it. `make_files.py` makes the models and arrays in `files`.
+
+mod arrays;
+mod designs;
+mod emitting;
+mod housekeeping;
+mod running;
+mod shell;
+mod verifying;
