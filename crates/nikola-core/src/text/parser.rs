@@ -14,6 +14,9 @@ use std::sync::Arc;
 /// Room for the branches that the math functions add to a program at the limit.
 const MAX_BLOCK_DEPTH: usize = MAX_DEPTH + 8;
 
+/// Finding a result's sink, or the fields that feed it, takes time for each of the others.
+const MAX_SWEEP_YIELDS: usize = 4096;
+
 /// Reads IR text. Errors, now and when it runs, are placed in `file`.
 pub fn parse(text: &str, file: &str) -> Result<Function> {
     parse_with_names(text, file).map(|(function, _)| function)
@@ -277,6 +280,10 @@ impl<'t> Parser<'t> {
         let (names, mut operands) = self.bindings("in")?;
         let mut regions = vec![self.block(&names, &operands, &[], &[])?];
         let yields = self.out.function.signature(regions[0]).yields;
+        if yields.len() > MAX_SWEEP_YIELDS {
+            let message = format!("a sweep yields at most {MAX_SWEEP_YIELDS} values");
+            return Err(Error::new(ErrorKind::Limit, message).at(self.lexer.site(token)));
+        }
         let (mut sinks, mut waiting) = (Vec::new(), &yields[..]);
         self.lexer.expect("->")?;
         while sinks.is_empty() || self.lexer.accept(",")? {
