@@ -1,7 +1,8 @@
 //! `nikola explain`.
 
+use super::misses::CacheArgs;
 use crate::failure::Result;
-use crate::inputs::{Missing, ProgramArgs};
+use crate::inputs::{MadeUpArgs, Missing, ProgramArgs};
 use crate::program::Slot;
 use crate::report::Report;
 use crate::targets::{Settings, Target};
@@ -13,7 +14,9 @@ use serde_json::Value;
   nikola explain model.onnx                   # its inputs, outputs and kernels
   nikola explain model.onnx --target cuda --arch 90
   nikola explain model.onnx --fix axes=[0,2]
+  nikola explain model.onnx --dim batch=1 --cache 256KB,8,64 --cache 4MB,8,64   # and their misses
   nikola explain model.onnx x.npy --target fpga --card   # and the predicted clocks")]
+#[command(mut_group("MadeUpArgs", |group| group.requires("cache")))]
 pub struct Explain {
     #[command(flatten)]
     program: ProgramArgs,
@@ -21,13 +24,23 @@ pub struct Explain {
     #[arg(short, long, value_enum, default_value = "cpu", ignore_case = true)]
     target: Target,
     #[command(flatten)]
+    caches: CacheArgs,
+    #[command(flatten)]
+    made_up: MadeUpArgs,
+    #[command(flatten)]
     settings: Settings,
 }
 
 impl Explain {
     pub fn run(&self, report: &mut Report) -> Result<()> {
         self.settings.check(&[self.target])?;
-        let loaded = self.program.load(Missing::AllOrNone)?;
+        self.caches.check(self.target)?;
+        let replays = self.caches.is_given();
+        let missing = if replays { Missing::MakeUp(&self.made_up) } else { Missing::AllOrNone };
+        let loaded = self.program.load(missing)?;
+        if replays {
+            loaded.describe(&self.made_up, report);
+        }
         let program = &loaded.program;
         let built = self.settings.translate(self.target, &program.function)?;
         built.add_note(report);
@@ -44,6 +57,6 @@ impl Explain {
             report.line(format!("for these inputs:\n{}", prediction.text));
             report.field("clocks", prediction.clocks);
         }
-        Ok(())
+        self.caches.replay(&loaded, &self.settings, report)
     }
 }

@@ -4,6 +4,7 @@ mod cache;
 mod doctor;
 mod emit;
 mod explain;
+mod misses;
 mod profile;
 mod run;
 mod verify;

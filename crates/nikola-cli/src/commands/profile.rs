@@ -1,5 +1,6 @@
 //! `nikola profile`.
 
+use super::misses::CacheArgs;
 use crate::failure::Result;
 use crate::inputs::{MadeUpArgs, Missing, ProgramArgs};
 use crate::report::Report;
@@ -14,7 +15,8 @@ use std::time::Instant;
 #[command(after_help = "Examples:
   nikola profile model.onnx inputs.npz
   nikola profile model.onnx --dim batch=8 --threads 1   # with inputs that are made up
-  nikola profile blur.nk --shape image=1080,1920 --runs 20 --json")]
+  nikola profile blur.nk --shape image=1080,1920 --runs 20 --json
+  nikola profile model.onnx inputs.npz --cache 1MB,16,64   # and each kernel's misses")]
 pub struct ProfileCommand {
     #[command(flatten)]
     program: ProgramArgs,
@@ -24,6 +26,8 @@ pub struct ProfileCommand {
     /// How many runs to time. It shows the median one [default: 5; on fpga and interp, 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     runs: Option<u32>,
+    #[command(flatten)]
+    caches: CacheArgs,
     #[command(flatten)]
     made_up: MadeUpArgs,
     #[command(flatten)]
@@ -39,6 +43,7 @@ fn kernel_json(kernel: &KernelTime) -> Value {
 impl ProfileCommand {
     pub fn run(&self, report: &mut Report) -> Result<()> {
         self.settings.check(&[self.target])?;
+        self.caches.check(self.target)?;
         let loaded = self.program.load(Missing::MakeUp(&self.made_up))?;
         loaded.describe(&self.made_up, report);
         let started = Instant::now();
@@ -79,6 +84,6 @@ impl ProfileCommand {
             report.line(format!("the kernel took {} clocks", job.report.clocks));
             report.field("clocks", job.report.clocks);
         }
-        Ok(())
+        self.caches.replay(&loaded, &self.settings, report)
     }
 }
