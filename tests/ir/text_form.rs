@@ -57,7 +57,9 @@ fn deep_text_is_refused_and_long_text_is_not() {
 fn a_sweep_that_is_too_wide_to_compile_in_time_is_refused() {
     let sweep = |width: usize| {
         let [names, values, sinks] = ["_", "i", "store"].map(|it| vec![it; width].join(", "));
-        outcome(&format!("nikola 1 fn() {{ {names} =\n sweep i in 3 {{ yield {values} }} -> {sinks} return }}"))
+        outcome(&format!(
+            "nikola 1 fn() {{ {names} =\n sweep i in 3 {{ yield {values} }} -> {sinks} return }}"
+        ))
     };
     assert!(sweep(4096).is_ok());
     assert_eq!(sweep(4097), Err("test.nk:2:2: a sweep yields at most 4096 values".into()));

@@ -36,7 +36,8 @@ impl CacheArgs {
             return Ok(());
         }
         let options = Options { math: settings.math(), ..Options::default() };
-        let build = || CpuBackend::new(Isa::native()).replay(loaded.program.function.clone(), &options);
+        let build =
+            || CpuBackend::new(Isa::native()).replay(loaded.program.function.clone(), &options);
         let (mut replay, mut caches) = (progress::during("compiling a replay", build)?, Vec::new());
         for &cache in &self.cache {
             let label = format!("replaying through {cache}");

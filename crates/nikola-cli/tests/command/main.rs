@@ -4,6 +4,7 @@ mod arrays;
 mod designs;
 mod emitting;
 mod housekeeping;
+mod misses;
 mod running;
 mod shell;
 mod verifying;
