@@ -7,6 +7,7 @@ mod failures;
 mod filters;
 mod layout;
 mod random;
+mod ranks;
 mod reference;
 
 use nikola::Elem;

@@ -64,14 +64,17 @@ impl<I: Elem, O: Elem> Graph<I, O> {
         self.compile()?.run(source, sink)
     }
 
-    #[doc(hidden)]
+    /// Runs it with each filter compiled apart, and all on one thread, so that each has a time of
+    /// its own. Gives its outline with those figures, for [`Mapping::propose`], [`Mapping::check`]
+    /// and [`Mapping::with_figures`], or to be saved.
     #[track_caller]
-    pub fn placed(&self, placement: Placement) -> Result<Placed<I, O>> {
-        self.build(placement, Processor::Alone)
+    pub fn profile(&self, source: Source<I>, sink: Sink<O>) -> Result<Outline> {
+        let placed = self.build(Placement::apart(self.outline()), Processor::Alone)?;
+        at_caller(|| self.outline().with_measurement(placed.run(source, sink)?))
     }
 
     #[track_caller]
-    pub(crate) fn build(&self, placement: Placement, processor: Processor) -> Result<Placed<I, O>> {
+    fn build(&self, placement: Placement, processor: Processor) -> Result<Placed<I, O>> {
         at_caller(|| Plan::new(&self.network, placement, processor)).map(Placed::new)
     }
 }

@@ -18,6 +18,7 @@ pub mod outline;
 mod packed;
 mod pipeline;
 mod placed;
+mod ranks;
 mod runtime;
 mod sink;
 mod source;
@@ -30,8 +31,13 @@ pub use mapping::{Mapping, Placement, Report, Resource, Usage};
 pub use outline::{Measurement, Outline};
 pub use pipeline::{Pipeline, duplicate, round_robin};
 pub use placed::Placed;
+pub use ranks::rank;
 pub use sink::Sink;
 pub use source::Source;
+
+/// Whether it was built with MPI, for tests that build more with the same features.
+#[doc(hidden)]
+pub const HAS_MPI: bool = cfg!(feature = "mpi");
 
 nikola_lang::declare_targets! {
     /// The target of a stream graph's filters, which are placed later.

@@ -39,7 +39,15 @@ impl Bell {
         self.sleep(Duration::MAX);
     }
 
-    /// The same, or after `limit`, and asleep from the start.
+    /// Waits a little, between polls by a thread that has been idle for so long.
+    pub fn pause(&self, idle: Duration) {
+        match idle < 5 * AWAKE {
+            true => std::thread::yield_now(),
+            false => self.sleep((idle / 8).min(Duration::from_millis(2))),
+        }
+    }
+
+    /// Sleeps until it has been rung since the last wait, or for `limit`.
     pub fn sleep(&self, limit: Duration) {
         if self.state.compare_exchange(QUIET, ASLEEP, AcqRel, Acquire).is_ok() {
             let guard = self.lock.lock().unwrap_or_else(PoisonError::into_inner);

@@ -1,11 +1,13 @@
 //! A graph that is built for its nodes: the programs, and the size of each queue.
 
 use crate::engine::{self, Processor, Program};
-use crate::mapping::{NodeKind, Placement};
+use crate::ranks::{self, Round, World};
+use crate::mapping::{Group, NodeKind, Placement};
 use crate::merge::Unit;
 use crate::network::{Network, gcd};
 use crate::work::element_bytes;
-use nikola_lang::{Error, ErrorKind, Result};
+use nikola_lang::Result;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use rayon::prelude::*;
 use std::fmt::Write;
 use std::sync::Arc;
@@ -18,8 +20,11 @@ const MOVED_BYTES: usize = 1 << 16;
 pub(crate) struct Plan {
     pub network: Arc<Network>,
     pub placement: Placement,
+    /// The MPI job, if it spans one.
+    pub(super) world: Option<&'static World>,
     /// One for each group.
     pub(super) units: Vec<Unit>,
+    /// The same, but none for those of other ranks.
     pub(super) programs: Vec<Option<Box<dyn Program>>>,
 }
 
@@ -32,22 +37,38 @@ pub(super) struct Pace {
 
 impl Plan {
     pub fn new(network: &Arc<Network>, placement: Placement, processor: Processor) -> Result<Self> {
-        let groups = placement.groups();
-        if let Some(far) =
-            groups.iter().map(|g| &placement.nodes()[g.node]).find(|node| node.rank > 0)
-        {
-            let message = format!(
-                "node `{}` is on rank {}, which needs the `mpi` feature of nikola",
-                far.id, far.rank
-            );
-            return Err(Error::new(ErrorKind::Unavailable, message));
+        let world = ranks::world_for(&placement)?;
+        let unit = |group: &Group| Unit::new(network, group.actors.clone());
+        let units = placement.groups().iter().map(unit).collect();
+        let plan = Self { network: network.clone(), placement, world, units, programs: Vec::new() };
+        let build = |(group, unit)| {
+            let build = || engine::build(unit, &plan.placement, group, processor);
+            plan.is_here(Some(group)).then(build).transpose()
+        };
+        // Gathered whole first, so that of several errors the first in the graph is given.
+        let programs: Vec<_> = plan.units.par_iter().enumerate().map(build).collect();
+        let programs: Result<Vec<_>> = programs.into_iter().collect();
+        if let Some(world) = world {
+            let own = programs.as_ref().map(|_| Vec::new()).map_err(Clone::clone);
+            Round::new(world, &mut *world.talk()?).end(own)?;
         }
-        let units: Vec<_> =
-            groups.iter().map(|group| Unit::new(network, group.actors.clone())).collect();
-        let build = |(group, unit)| engine::build(unit, &placement, group, processor).map(Some);
-        let programs: Vec<_> = units.par_iter().enumerate().map(build).collect();
-        let programs = programs.into_iter().collect::<Result<_>>()?;
-        Ok(Self { network: network.clone(), placement, units, programs })
+        Ok(Self { programs: programs?, ..plan })
+    }
+
+    /// The rank of a group. The source and the sink, which are none, are on the first.
+    pub(super) fn rank_of(&self, group: Option<usize>) -> usize {
+        group.map_or(0, |group| self.placement.nodes()[self.placement.groups()[group].node].rank)
+    }
+
+    pub(super) fn is_here(&self, group: Option<usize>) -> bool {
+        self.rank_of(group) == self.world.map_or(0, World::rank)
+    }
+
+    /// The same on ranks whose messages will fit each other.
+    pub(super) fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        format!("{:?}", (self.network.outline.root(), &self.network.fields, &self.placement)).hash(&mut hasher);
+        hasher.finish()
     }
 
     /// The groups that write and read an edge. The source and the sink are none.

@@ -26,6 +26,8 @@ pub(super) enum Step {
     Worked,
     /// For one of its queues, which will ring the thread's bell.
     Waiting,
+    /// For another rank, which rings no bell.
+    Polling,
     Ended,
 }
 
@@ -116,14 +118,17 @@ pub(super) fn work(jobs: Vec<Job>, bell: &Bell, alarm: &Alarm) -> Vec<(Account, 
     let run = || {
         let start = |(number, Job { name, start, .. })| Ok((number, guard(&name, start)?, name));
         let mut tasks = jobs.into_iter().enumerate().map(start).collect::<Result<Vec<_>>>()?;
+        let mut last_work = Instant::now();
         while !tasks.is_empty() && alarm.error.get().is_none() {
-            let (mut is_idle, mut next, mut since) = (true, 0, Instant::now());
+            let (mut is_idle, mut polls, mut next) = (true, false, 0);
+            let mut since = Instant::now();
             while let Some((number, task, name)) = tasks.get_mut(next) {
                 let step = guard(name, || task.step())?;
-                if step != Step::Waiting {
-                    let now = Instant::now();
-                    times[*number].1 += now - since;
-                    (is_idle, since) = (false, now);
+                polls |= step == Step::Polling;
+                if matches!(step, Step::Worked | Step::Ended) {
+                    last_work = Instant::now();
+                    times[*number].1 += last_work - since;
+                    (is_idle, since) = (false, last_work);
                 }
                 if step == Step::Ended {
                     let (_, task, name) = tasks.remove(next);
@@ -132,8 +137,10 @@ pub(super) fn work(jobs: Vec<Job>, bell: &Bell, alarm: &Alarm) -> Vec<(Account, 
                     next += 1;
                 }
             }
-            if is_idle {
-                bell.wait();
+            match (is_idle, polls) {
+                (true, true) => bell.pause(last_work.elapsed()),
+                (true, false) => bell.wait(),
+                (false, _) => {}
             }
         }
         Ok(())

@@ -1,13 +1,15 @@
-//! Makes the queues of one run, and deals its tasks to threads.
+//! Makes this rank's queues for one run, and deals its tasks to threads.
 
 use super::bell::Bell;
 use super::group::GroupTask;
+use super::link::{Receiver, Route, Sender, Shared};
 use super::plan::Plan;
 use super::queue::{End, Queue, Reader, Writer};
 use super::task::{Account, Drain, Job, SINK, SOURCE, SinkTask, SourceTask, Supply};
-use crate::mapping::NodeKind;
+use crate::mapping::{Node, NodeKind};
+use crate::work::element_bytes;
 use nikola_lang::Result;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 #[derive(Default)]
 pub(super) struct Thread<'r> {
@@ -19,111 +21,140 @@ pub(super) struct Thread<'r> {
     pub jobs: Vec<Job<'r>>,
 }
 
+impl Thread<'_> {
+    fn named(name: &str) -> Self {
+        Self { name: format!("nikola-{name}"), ..Self::default() }
+    }
+
+    fn of(node: &Node) -> Self {
+        let pin = match node.kind {
+            NodeKind::Cpu { core, thread } => core.map(|core| (core, thread)),
+            _ => None,
+        };
+        Self { pin, ..Self::named(&node.id.replace('\0', "")) }
+    }
+}
+
 pub(super) struct Wiring<'r> {
     plan: &'r Plan,
-    /// One for each node.
+    /// One for each node, and then one for a source or sink whose neighbour is on another rank.
     pub threads: Vec<Thread<'r>>,
     /// The thread of a source that may wait.
     pub live: Option<Thread<'static>>,
     /// The source's queue.
     pub input: Option<Arc<Queue>>,
-    /// The ends that no task has taken yet, by edge.
+    pub links: Vec<Shared<'r>>,
+    /// The readers that no task has taken yet, by edge.
     readers: Vec<Option<Reader>>,
 }
 
 impl<'r> Wiring<'r> {
     pub fn new(plan: &'r Plan, supply: Supply<'r>, drain: Drain<'r>) -> Result<Self> {
-        let thread = |node: &crate::mapping::Node| Thread {
-            name: format!("nikola-node-{}", node.id.replace('\0', "")),
-            pin: match node.kind {
-                NodeKind::Cpu { core, thread } => core.map(|core| (core, thread)),
-                _ => None,
-            },
-            ..Thread::default()
-        };
-        let edges = plan.network.fields.len();
-        let mut wiring = Self {
-            plan,
-            threads: plan.placement.nodes().iter().map(thread).collect(),
-            live: None,
-            input: None,
-            readers: (0..edges).map(|_| None).collect(),
-        };
-        wiring.source(supply)?;
+        let threads = plan.placement.nodes().iter().map(Thread::of).chain([Thread::named("ends")]);
+        let last = plan.network.fields.len() - 1;
+        let readers = (0..=last).map(|_| None).collect();
+        let (live, input, links) = Default::default();
+        let mut wiring = Self { plan, threads: threads.collect(), live, input, links, readers };
+        if plan.is_here(None) {
+            wiring.source(supply)?;
+        }
         (0..plan.units.len()).try_for_each(|group| wiring.group(group))?;
-        let task = SinkTask { drain, reader: wiring.reader(edges - 1) };
-        let host = wiring.host(edges - 1, None);
-        wiring.threads[host].jobs.push(Job::of(SINK, Account::Edge(edges - 1), task));
+        if plan.is_here(None) {
+            let task = SinkTask { drain, reader: wiring.reader(last)? };
+            wiring.host(last, None).jobs.push(Job::of(SINK, Account::Edge(last), task));
+        }
         Ok(wiring)
     }
 
-    /// The thread at one end of an edge. The source and the sink share their neighbours'.
-    fn host(&self, edge: usize, group: Option<usize>) -> usize {
-        let [from, to] = self.plan.ends(edge);
-        self.plan.placement.groups()[group.or(from).or(to).expect("a graph has an actor")].node
+    /// The thread at one end of an edge. Whatever is not a group of this rank shares the other end's.
+    fn host(&mut self, edge: usize, group: Option<usize>) -> &mut Thread<'r> {
+        let (placement, [from, to]) = (&self.plan.placement, self.plan.ends(edge));
+        let group = [group, from, to].into_iter().flatten().find(|&it| self.plan.is_here(Some(it)));
+        &mut self.threads[group.map_or(placement.nodes().len(), |it| placement.groups()[it].node)]
     }
 
-    fn end(&self, edge: usize, group: Option<usize>) -> End {
-        let bell = self.threads[self.host(edge, group)].bell.clone();
-        End { bell, unit: self.plan.pace(edge, group).unit }
+    fn end(&mut self, edge: usize, group: Option<usize>) -> End {
+        End { bell: self.host(edge, group).bell.clone(), unit: self.plan.pace(edge, group).unit }
     }
 
-    /// Opens an edge's queue, keeps its reader, and gives its writer.
-    fn open(&mut self, edge: usize, from: End) -> Result<Writer> {
+    /// Opens an edge's queue, keeps its reader, and gives its writer. A source that may wait
+    /// brings a bell of its own.
+    fn open(&mut self, edge: usize, bell: Option<&Arc<Bell>>) -> Result<Writer> {
         let ends = self.plan.ends(edge);
-        let (to, paces) = (self.end(edge, ends[1]), ends.map(|group| self.plan.pace(edge, group)));
+        let [mut from, to] = ends.map(|group| self.end(edge, group));
+        from.bell = bell.cloned().unwrap_or(from.bell);
+        let paces = ends.map(|group| self.plan.pace(edge, group));
         let capacity = self.plan.capacity(edge, paces, Arc::ptr_eq(&from.bell, &to.bell));
         let (writer, reader) = Queue::open(&self.plan.network.fields[edge], capacity, from, to)?;
         self.readers[edge] = Some(reader);
         Ok(writer)
     }
 
-    fn reader(&mut self, edge: usize) -> Reader {
-        self.readers[edge].take().expect("an edge is opened before it is read")
+    /// The way to one end of an edge, if that is on another rank.
+    fn route(&self, edge: usize, end: usize) -> Option<Route> {
+        let (plan, group) = (self.plan, self.plan.ends(edge)[end]);
+        let (peer, batch) = (plan.rank_of(group), plan.pace(edge, None).batch);
+        let element_bytes = element_bytes(&plan.network.fields[edge]);
+        let world = plan.world.filter(|_| !plan.is_here(group))?;
+        Some(Route { world, peer, edge, batch, element_bytes })
+    }
+
+    fn link(&mut self, edge: usize, link: Shared<'r>) {
+        self.links.push(link.clone());
+        self.host(edge, None).jobs.push(Job::of("a link between ranks", Account::Edge(edge), link));
+    }
+
+    /// The reader of an edge, which may have to be fetched from another rank.
+    fn reader(&mut self, edge: usize) -> Result<Reader> {
+        if let Some(route) = self.route(edge, 0) {
+            let writer = self.open(edge, None)?;
+            self.link(edge, Arc::new(Mutex::new(Receiver::new(route, writer))));
+        }
+        Ok(self.readers[edge].take().expect("an edge is opened before it is read"))
+    }
+
+    /// Sends an edge that has been opened here to its reader's rank, if that is another.
+    fn forward(&mut self, edge: usize) -> Result<()> {
+        if let Some(route) = self.route(edge, 1) {
+            let reader = self.reader(edge)?;
+            self.link(edge, Arc::new(Mutex::new(Sender::new(route, reader))));
+        }
+        Ok(())
     }
 
     fn source(&mut self, supply: Supply<'r>) -> Result<()> {
-        let batch = self.plan.pace(0, Some(0)).batch;
+        let (batch, account) = (self.plan.pace(0, Some(0)).batch, Account::Edge(0));
         match supply {
             Supply::Ready { scalars: Some(scalars), .. } => {
+                let (ty, end) = (self.plan.network.fields[0][0], self.end(0, Some(0)));
                 // SAFETY: they are borrowed for as long as the tasks are.
-                let reader = unsafe {
-                    Queue::over(scalars, self.plan.network.fields[0][0], self.end(0, Some(0)))
-                };
-                self.readers[0] = Some(reader);
+                self.readers[0] = Some(unsafe { Queue::over(scalars, ty, end) });
             }
             Supply::Ready { fill, .. } => {
-                let (writer, host) = (self.open(0, self.end(0, None))?, self.host(0, None));
-                let job = Job::of(SOURCE, Account::Edge(0), SourceTask { fill, writer, batch });
-                self.threads[host].jobs.push(job);
+                let task = SourceTask { fill, writer: self.open(0, None)?, batch };
+                self.host(0, None).jobs.push(Job::of(SOURCE, account, task));
             }
             Supply::Live(fill) => {
-                let mut thread = Thread { name: "nikola-source".into(), ..Thread::default() };
-                let writer = self.open(0, End { bell: thread.bell.clone(), unit: 1 })?;
-                thread.jobs.push(Job::of(
-                    SOURCE,
-                    Account::Edge(0),
-                    SourceTask { fill, writer, batch },
-                ));
+                let mut thread = Thread::named("source");
+                let task = SourceTask { fill, writer: self.open(0, Some(&thread.bell))?, batch };
+                thread.jobs.push(Job::of(SOURCE, account, task));
                 self.live = Some(thread);
             }
         }
         self.input = self.readers[0].as_ref().map(|reader| reader.queue().clone());
-        Ok(())
+        self.forward(0)
     }
 
     fn group(&mut self, group: usize) -> Result<()> {
         let (plan, unit) = (self.plan, &self.plan.units[group]);
         let Some(program) = plan.programs[group].as_deref() else { return Ok(()) };
-        let readers: Vec<_> = unit.inputs().iter().map(|&edge| self.reader(edge)).collect();
-        let writers =
-            unit.outputs().iter().map(|&edge| self.open(edge, self.end(edge, Some(group))));
-        let writers = writers.collect::<Result<Vec<_>>>()?;
+        let readers = unit.inputs().iter().map(|&edge| self.reader(edge)).collect::<Result<_>>()?;
+        let writers = unit.outputs().iter().map(|&edge| self.open(edge, None)).collect::<Result<_>>()?;
         self.threads[plan.placement.groups()[group].node].jobs.push(Job {
             name: unit.describe(),
             account: Account::Group(group),
             start: Box::new(move || Ok(Box::new(GroupTask::new(unit, program, readers, writers)?))),
         });
-        Ok(())
+        unit.outputs().iter().try_for_each(|&edge| self.forward(edge))
     }
 }
