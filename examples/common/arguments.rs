@@ -52,6 +52,14 @@ impl Arguments {
         }
     }
 
+    /// Takes `name FILE` or `name=FILE`.
+    pub fn path(&mut self, name: &str) -> Result<Option<PathBuf>> {
+        match self.only_value(name)? {
+            Some(text) if text.is_empty() => Err(format!("{name} needs a file"))?,
+            text => Ok(text.map(PathBuf::from)),
+        }
+    }
+
     fn only_value(&mut self, name: &str) -> Result<Option<String>> {
         let text = self.value(name);
         if self.value(name).is_some() { Err(format!("{name} is given twice"))? } else { Ok(text) }

@@ -6,6 +6,7 @@ mod hardware;
 mod json_parser;
 mod pictures;
 mod precompiled;
+mod radio;
 mod simulations;
 mod targets;
 
@@ -18,6 +19,7 @@ use tempfile::TempDir;
 static EXAMPLES: LazyLock<PathBuf> = LazyLock::new(|| {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--examples", "--message-format=json-render-diagnostics"]);
+    cargo.args(nikola::stream::HAS_MPI.then_some("--features=nikola-stream/mpi"));
     cargo.args((!cfg!(debug_assertions)).then_some("--release"));
     let output = cargo.current_dir(env!("CARGO_MANIFEST_DIR")).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

@@ -1,7 +1,7 @@
 //! Graphs across the processes of an MPI job. Each test runs itself again as every rank.
 
-use crate::common::process::{role, this_test_again};
 use crate::common::is_soak;
+use crate::common::process::{role, this_test_again};
 use crate::layout::mapping;
 use crate::random::Case;
 use crate::{ends_in_time, output};
@@ -72,7 +72,10 @@ fn every_rank_gets_a_failure_and_the_job_goes_on() {
         assert_eq!(output(&placed, &[7, 8]).unwrap(), [7, 8][..if own == 0 { 2 } else { 0 }]);
 
         let error = relay([0, 3]).unwrap_err();
-        assert!(error.message().contains("the job has 3 process(es): use `mpirun -np 4`"), "{error}");
+        assert!(
+            error.message().contains("the job has 3 process(es): use `mpirun -np 4`"),
+            "{error}"
+        );
         let error = output(&relay([1 + own % 2]).unwrap(), &[1]).unwrap_err();
         assert!(error.message().contains("the same graph under the same mapping"), "{error}");
 

@@ -69,7 +69,10 @@ impl<I: Elem, O: Elem> Graph<I, O> {
     /// and [`Mapping::with_figures`], or to be saved.
     #[track_caller]
     pub fn profile(&self, source: Source<I>, sink: Sink<O>) -> Result<Outline> {
-        let placed = self.build(Placement::apart(self.outline()), Processor::Alone)?;
+        let actors = self.outline().actors().len();
+        let apart =
+            Placement::new(self.outline(), automatic::unpinned(actors), (0..actors).collect());
+        let placed = self.build(apart, Processor::InTurn)?;
         at_caller(|| self.outline().with_measurement(placed.run(source, sink)?))
     }
 

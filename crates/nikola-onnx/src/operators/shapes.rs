@@ -53,7 +53,9 @@ pub fn squeeze(call: &Call) -> Outputs {
             (0..shape.len()).filter(|&axis| shape[axis].is(1)).collect()
         }
         _ => {
-            return Err(unsupported("without `axes`, a symbolic dimension leaves its rank unknown"));
+            return Err(unsupported(
+                "without `axes`, a symbolic dimension leaves its rank unknown",
+            ));
         }
     };
     for &axis in &axes {

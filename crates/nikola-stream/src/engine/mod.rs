@@ -41,6 +41,8 @@ pub(crate) trait Engine {
 pub(crate) enum Processor {
     /// On their node's thread alone.
     Alone,
+    /// The same, where all nodes share one thread, so that none disturbs another's timing.
+    InTurn,
     /// With help from rayon's threads.
     Shared,
     /// In the interpreter, which lets tests try many graphs.
@@ -62,7 +64,7 @@ pub(crate) fn build(
     let cpu = CpuBackend::new(Isa::native());
     let on = |threads| Options { threads: Threads::new(threads), ..Options::default() };
     let program = match (&placement.nodes()[placement.groups()[group].node].kind, processor) {
-        (NodeKind::Cpu { .. }, Processor::Alone) => {
+        (NodeKind::Cpu { .. }, Processor::Alone | Processor::InTurn) => {
             Compiled::new(unit, &cpu, &on(1), CORE_BYTES, true)
         }
         (NodeKind::Cpu { .. }, Processor::Shared) => {

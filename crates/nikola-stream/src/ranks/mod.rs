@@ -34,8 +34,12 @@ pub(crate) fn world_for(placement: &Placement) -> Result<Option<&'static World>>
     let processes = node.rank.saturating_add(1);
     let why = match World::join()? {
         Some(world) if node.rank < world.size() => return Ok(Some(world)),
-        Some(world) => format!("but the job has {} process(es): use `mpirun -np {processes}`", world.size()),
-        None if cfg!(feature = "mpi") => format!("so the program must run under `mpirun -np {processes}`"),
+        Some(world) => {
+            format!("but the job has {} process(es): use `mpirun -np {processes}`", world.size())
+        }
+        None if cfg!(feature = "mpi") => {
+            format!("so the program must run under `mpirun -np {processes}`")
+        }
         None => "which needs the `mpi` feature of nikola".into(),
     };
     let message = format!("node `{}` is on rank {}, {why}", node.id, node.rank);

@@ -41,7 +41,8 @@ impl<'w> Round<'w> {
                 None => self.awaited.push((rank, transfer)),
             }
         }
-        self.sent.retain_mut(|(rank, transfer)| transfer.test().is_none() && !self.gone.contains(rank));
+        self.sent
+            .retain_mut(|(rank, transfer)| transfer.test().is_none() && !self.gone.contains(rank));
         self.failure.as_ref()
     }
 

@@ -45,7 +45,8 @@ impl World {
     fn start() -> Result<Self> {
         let universe = mpi::initialize_with_threading(Threading::Serialized).map(|(it, _)| it);
         if is_finalized() || threading_support() < Threading::Serialized {
-            let message = "stream graphs need MPI to be running, with `MPI_THREAD_SERIALIZED` or more";
+            let message =
+                "stream graphs need MPI to be running, with `MPI_THREAD_SERIALIZED` or more";
             return Err(Error::new(ErrorKind::Unavailable, message));
         }
         let communicator = SimpleCommunicator::world().duplicate();
@@ -74,7 +75,9 @@ impl World {
         match self.conversation.try_lock() {
             Ok(guard) => guard.clone().map_or(Ok(guard), Err),
             Err(TryLockError::WouldBlock) => Err(Error::new(ErrorKind::Unavailable, message)),
-            Err(TryLockError::Poisoned(_)) => Err(Error::new(ErrorKind::Internal, "an earlier run across ranks panicked")),
+            Err(TryLockError::Poisoned(_)) => {
+                Err(Error::new(ErrorKind::Internal, "an earlier run across ranks panicked"))
+            }
         }
     }
 
@@ -101,7 +104,10 @@ impl World {
     /// The length of a message that waits to be received.
     pub fn arrived(&self, from: usize, tag: usize) -> Option<usize> {
         let library = self.library();
-        let status = library.communicator.process_at_rank(from as i32).immediate_probe_with_tag(tag as i32)?;
+        let status = library
+            .communicator
+            .process_at_rank(from as i32)
+            .immediate_probe_with_tag(tag as i32)?;
         Some(status.count(u8::equivalent_datatype()) as usize)
     }
 }
@@ -138,7 +144,8 @@ impl Transfer {
     /// The first time that it is found to have ended: its buffer, and the bytes that were received.
     pub fn test(&mut self) -> Option<(Vec<u8>, usize)> {
         let _library = self.world.library();
-        let status = self.request.take()?.test().map_err(|request| self.request = Some(request)).ok()?;
+        let status =
+            self.request.take()?.test().map_err(|request| self.request = Some(request)).ok()?;
         Some((std::mem::take(&mut self.bytes), status.count(u8::equivalent_datatype()) as usize))
     }
 

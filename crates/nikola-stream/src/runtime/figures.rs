@@ -28,7 +28,9 @@ impl Figures {
 
     /// Those of every rank together.
     pub fn sum(all: &[Vec<u64>]) -> Self {
-        Self { counts: (0..all[0].len()).map(|k| all.iter().map(|counts| counts[k]).sum()).collect() }
+        Self {
+            counts: (0..all[0].len()).map(|k| all.iter().map(|counts| counts[k]).sum()).collect(),
+        }
     }
 
     /// Firings and bytes follow from the input's length. Merged actors share their group's time as

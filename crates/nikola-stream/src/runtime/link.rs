@@ -120,7 +120,8 @@ impl Receiver {
 
     /// Holds the next message, unless one is held or none has come.
     fn fetch(&mut self) {
-        while !self.has_ended && self.transfers.len() + usize::from(self.held.is_some()) < IN_FLIGHT {
+        while !self.has_ended && self.transfers.len() + usize::from(self.held.is_some()) < IN_FLIGHT
+        {
             self.transfers.push_back(self.route.receive(Vec::new()));
         }
         let next = self.transfers.front_mut().filter(|_| self.held.is_none());

@@ -1,15 +1,15 @@
 //! A graph that is built for its nodes: the programs, and the size of each queue.
 
 use crate::engine::{self, Processor, Program};
-use crate::ranks::{self, Round, World};
 use crate::mapping::{Group, NodeKind, Placement};
 use crate::merge::Unit;
 use crate::network::{Network, gcd};
+use crate::ranks::{self, Round, World};
 use crate::work::element_bytes;
 use nikola_lang::Result;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use rayon::prelude::*;
 use std::fmt::Write;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 /// A queue between threads holds this many calls, so that neither end need wait for the other.
@@ -20,6 +20,7 @@ const MOVED_BYTES: usize = 1 << 16;
 pub(crate) struct Plan {
     pub network: Arc<Network>,
     pub placement: Placement,
+    processor: Processor,
     /// The MPI job, if it spans one.
     pub(super) world: Option<&'static World>,
     /// One for each group.
@@ -40,7 +41,8 @@ impl Plan {
         let world = ranks::world_for(&placement)?;
         let unit = |group: &Group| Unit::new(network, group.actors.clone());
         let units = placement.groups().iter().map(unit).collect();
-        let plan = Self { network: network.clone(), placement, world, units, programs: Vec::new() };
+        let (network, programs) = (network.clone(), Vec::new());
+        let plan = Self { network, placement, processor, world, units, programs };
         let build = |(group, unit)| {
             let build = || engine::build(unit, &plan.placement, group, processor);
             plan.is_here(Some(group)).then(build).transpose()
@@ -60,6 +62,11 @@ impl Plan {
         group.map_or(0, |group| self.placement.nodes()[self.placement.groups()[group].node].rank)
     }
 
+    /// The node whose thread runs a group.
+    pub(super) fn thread_of(&self, group: usize) -> usize {
+        if self.processor == Processor::InTurn { 0 } else { self.placement.groups()[group].node }
+    }
+
     pub(super) fn is_here(&self, group: Option<usize>) -> bool {
         self.rank_of(group) == self.world.map_or(0, World::rank)
     }
@@ -67,7 +74,8 @@ impl Plan {
     /// The same on ranks whose messages will fit each other.
     pub(super) fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        format!("{:?}", (self.network.outline.root(), &self.network.fields, &self.placement)).hash(&mut hasher);
+        format!("{:?}", (self.network.outline.root(), &self.network.fields, &self.placement))
+            .hash(&mut hasher);
         hasher.finish()
     }
 

@@ -68,9 +68,9 @@ impl<'r> Wiring<'r> {
 
     /// The thread at one end of an edge. Whatever is not a group of this rank shares the other end's.
     fn host(&mut self, edge: usize, group: Option<usize>) -> &mut Thread<'r> {
-        let (placement, [from, to]) = (&self.plan.placement, self.plan.ends(edge));
-        let group = [group, from, to].into_iter().flatten().find(|&it| self.plan.is_here(Some(it)));
-        &mut self.threads[group.map_or(placement.nodes().len(), |it| placement.groups()[it].node)]
+        let (plan, [from, to]) = (self.plan, self.plan.ends(edge));
+        let group = [group, from, to].into_iter().flatten().find(|&it| plan.is_here(Some(it)));
+        &mut self.threads[group.map_or(plan.placement.nodes().len(), |it| plan.thread_of(it))]
     }
 
     fn end(&mut self, edge: usize, group: Option<usize>) -> End {
@@ -149,8 +149,9 @@ impl<'r> Wiring<'r> {
         let (plan, unit) = (self.plan, &self.plan.units[group]);
         let Some(program) = plan.programs[group].as_deref() else { return Ok(()) };
         let readers = unit.inputs().iter().map(|&edge| self.reader(edge)).collect::<Result<_>>()?;
-        let writers = unit.outputs().iter().map(|&edge| self.open(edge, None)).collect::<Result<_>>()?;
-        self.threads[plan.placement.groups()[group].node].jobs.push(Job {
+        let writers =
+            unit.outputs().iter().map(|&edge| self.open(edge, None)).collect::<Result<_>>()?;
+        self.threads[plan.thread_of(group)].jobs.push(Job {
             name: unit.describe(),
             account: Account::Group(group),
             start: Box::new(move || Ok(Box::new(GroupTask::new(unit, program, readers, writers)?))),
