@@ -84,6 +84,10 @@ struct CardPage;
 #[doc = include_str!("../docs/parser.md")]
 struct ParserPage;
 
+#[cfg(all(doctest, feature = "stream"))]
+#[doc = include_str!("../docs/streams.md")]
+struct StreamsPage;
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/precompile.md")]
 struct PrecompilePage;

@@ -36,6 +36,13 @@ missing_packages() {
     have valgrind || echo valgrind
     have dot || echo graphviz
     have clang || echo clang
+    have mpirun || echo openmpi-bin
+    links mpicc -lmpi || echo libopenmpi-dev
+    # The `mpi` crate reads MPI's header with libclang, and the tests keep MPI on loopback.
+    compgen -G '/usr/lib*/libclang*.so*' >/dev/null || compgen -G '/usr/lib/*/libclang*.so*' >/dev/null ||
+        echo libclang-dev
+    have unshare || echo util-linux
+    PATH=$PATH:/usr/sbin:/sbin have ip || echo iproute2
     links clang -fsanitize=address,undefined || sanitizer_package
     if ! have gcc-11 && may_be_offered gcc-11; then echo gcc-11; fi
     if [[ $(uname -sm) == "Linux x86_64" ]]; then
