@@ -13,6 +13,7 @@ pub(crate) use unit::Unit;
 
 use crate::outline::{ActorKind, Split};
 use nikola_core::ir::Function;
+use nikola_core::passes::{DEAD_CODE, RECOMPUTE, SIMPLIFY};
 use nikola_core::reify::reify;
 use nikola_lang::Result;
 use nikola_lang::library::Traced;
@@ -27,7 +28,8 @@ use std::collections::HashMap;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Form {
     /// It takes any whole number of periods. With `stores`, an array is kept in memory where fusing
-    /// it would put branches in a window, or vector work in a recurrence.
+    /// it would put branches in a window, or vector work in a recurrence. Without, as for hardware,
+    /// not even a firing's own block is.
     Steady { stores: bool },
     /// It takes what is left when the input ends, and gives no state. Its last parameters are, for
     /// each actor, its firings and the lengths of its inputs. Its outputs may be too long.
@@ -57,7 +59,13 @@ pub(crate) fn merge(unit: &Unit, form: Form) -> Result<Merged> {
         }
         merger.results()
     });
-    Ok(Merged { function: reify(&trace.map_err(|error| sites.blame(&error))?), sites })
+    let mut function = reify(&trace.map_err(|error| sites.blame(&error))?);
+    if form == (Form::Steady { stores: false }) {
+        [SIMPLIFY, DEAD_CODE, RECOMPUTE]
+            .iter()
+            .try_for_each(|it| it.apply(&mut function).map(drop))?;
+    }
+    Ok(Merged { function, sites })
 }
 
 struct Merger<'a> {
