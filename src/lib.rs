@@ -88,6 +88,10 @@ struct ParserPage;
 #[doc = include_str!("../docs/streams.md")]
 struct StreamsPage;
 
+#[cfg(all(doctest, feature = "stream"))]
+#[doc = include_str!("../docs/mapping.md")]
+struct MappingPage;
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/precompile.md")]
 struct PrecompilePage;

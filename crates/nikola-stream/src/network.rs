@@ -1,6 +1,6 @@
 //! A graph without its Rust types: its outline, with each filter's trace and each edge's fields.
 
-use crate::outline::{ActorKind, Outline, Split};
+use crate::outline::{ActorKind, Outline, Program, Split};
 use crate::pipeline::Tree;
 use crate::work::Work;
 use nikola_lang::table::ScalarType;
@@ -18,7 +18,9 @@ pub(crate) struct Network {
 
 impl Network {
     pub fn new(Tree { root, works }: Tree, input: Vec<ScalarType>) -> Result<Self> {
-        let (outline, mut filters) = (Outline::new(root)?, works.into_iter());
+        let programs = works.iter().cloned().map(Program::Traced).collect();
+        let (outline, mut filters) =
+            (Outline::new(root)?.with_programs(programs), works.into_iter());
         let actors = outline.actors();
         let works: Vec<_> =
             actors.iter().map(|a| a.filter().and_then(|_| filters.next())).collect();

@@ -5,6 +5,7 @@ use crate::network::fields_of;
 use crate::packed;
 use crate::runtime::{Supply, Writer};
 use crate::work::element_bytes;
+use nikola_lang::table::ScalarType;
 use nikola_lang::{Elem, Error, ErrorKind};
 use std::fmt;
 use std::io::{self, Read};
@@ -45,29 +46,36 @@ impl<'a, T: Elem> Source<'a, T> {
 
     /// The elements that a reader has, up to its end: each field in turn, little-endian, with no
     /// padding. An end within an element is an error. It needs no `BufReader`.
-    pub fn reader(mut reader: impl Read + Send + 'static) -> Self {
-        let fields = fields_of::<T>();
-        let (size, mut bytes, mut held) = (element_bytes(&fields), Vec::new(), 0);
-        Self::new(Supply::Live(Box::new(move |queue, room| {
-            bytes.resize(bytes.len().max(room * size), 0);
-            match reader.read(&mut bytes[held..room * size]) {
-                Ok(0) if held == 0 => return Ok(false),
-                Ok(0) => {
-                    let message = format!("it ends {held} byte(s) into an element of {size}");
-                    return Err(Error::new(ErrorKind::Malformed, message));
-                }
-                Ok(count) => held += count,
-                Err(why) if why.kind() == io::ErrorKind::Interrupted => {}
-                Err(why) => return Err(from_io("read", &why)),
-            }
-            let count = held / size;
-            packed::unpack(&bytes[..count * size], &fields, queue.lend(count));
-            queue.commit(count);
-            bytes.copy_within(count * size..held, 0);
-            held -= count * size;
-            Ok(true)
-        })))
+    pub fn reader(reader: impl Read + Send + 'static) -> Self {
+        Self::new(reading(reader, fields_of::<T>()))
     }
+}
+
+/// The packed elements of a reader, which have these fields.
+pub(crate) fn reading(
+    mut reader: impl Read + Send + 'static,
+    fields: Vec<ScalarType>,
+) -> Supply<'static> {
+    let (size, mut bytes, mut held) = (element_bytes(&fields), Vec::new(), 0);
+    Supply::Live(Box::new(move |queue, room| {
+        bytes.resize(bytes.len().max(room * size), 0);
+        match reader.read(&mut bytes[held..room * size]) {
+            Ok(0) if held == 0 => return Ok(false),
+            Ok(0) => {
+                let message = format!("it ends {held} byte(s) into an element of {size}");
+                return Err(Error::new(ErrorKind::Malformed, message));
+            }
+            Ok(count) => held += count,
+            Err(why) if why.kind() == io::ErrorKind::Interrupted => {}
+            Err(why) => return Err(from_io("read", &why)),
+        }
+        let count = held / size;
+        packed::unpack(&bytes[..count * size], &fields, queue.lend(count));
+        queue.commit(count);
+        bytes.copy_within(count * size..held, 0);
+        held -= count * size;
+        Ok(true)
+    }))
 }
 
 impl<T> fmt::Debug for Source<'_, T> {

@@ -1,7 +1,8 @@
 //! What a program keeps from one call to the next, on the host.
 
 use crate::Later;
-use nikola_lang::host::{Argument, Arguments, Column, Outcome, Shape};
+use crate::outline::SavedState;
+use nikola_lang::host::{Argument, Arguments, Column, Outcome, Shape, read_word, write_word};
 use nikola_lang::table::{ScalarType, Type};
 use nikola_lang::{Input, Result, Ty};
 use std::sync::Arc;
@@ -34,6 +35,48 @@ impl Slot {
             Ok(Self { ty, bits, shape, column })
         };
         types.iter().zip(arguments.as_slice()).map(copy).collect()
+    }
+
+    /// Itself, for a saved graph.
+    pub fn saved(&self) -> SavedState {
+        let shape: Vec<_> =
+            self.shape[..self.ty.rank()].iter().map(|&extent| extent as usize).collect();
+        let word = |index| match &self.column {
+            // SAFETY: the column has as many elements as the shape says.
+            Some(column) => unsafe { read_word(column.as_ptr(), self.ty.scalar, index) },
+            None => self.bits,
+        };
+        let words = (0..shape.iter().product()).map(word);
+        let bytes = words
+            .flat_map(|word| word.to_le_bytes().into_iter().take(self.ty.scalar.size()))
+            .collect();
+        SavedState { shape, bytes }
+    }
+
+    /// What was [`saved`](Self::saved), unless that is no value of this type.
+    pub fn restored(
+        ty: Type,
+        SavedState { shape: extents, bytes }: &SavedState,
+    ) -> Result<Option<Self>> {
+        let size = ty.scalar.size();
+        let wanted = extents.iter().try_fold(size, |bytes, &extent| bytes.checked_mul(extent));
+        let has_bad_bool = ty.scalar == ScalarType::Bool && bytes.iter().any(|&byte| byte > 1);
+        if extents.len() != ty.rank() || wanted != Some(bytes.len()) || has_bad_bool {
+            return Ok(None);
+        }
+        let word =
+            |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        if !ty.is_array() {
+            return Ok(Some(Self { ty, bits: word(bytes), shape: Shape::default(), column: None }));
+        }
+        let (column, mut shape) =
+            (Column::uninit(ty.scalar, bytes.len() / size)?, Shape::default());
+        for (index, bytes) in bytes.chunks(size).enumerate() {
+            // SAFETY: the column is new, and has room for each.
+            unsafe { write_word(column.as_ptr(), ty.scalar, index, word(bytes)) };
+        }
+        shape.iter_mut().zip(extents).for_each(|(flat, &extent)| *flat = extent as i64);
+        Ok(Some(Self { ty, bits: 0, shape, column: Some(Arc::new(column)) }))
     }
 
     /// A vector of zeros.

@@ -13,7 +13,7 @@ use nikola_lang::library::array::{len, load, tabulate};
 use nikola_lang::table::{ScalarType, Type};
 use nikola_lang::trace::{Site, Trace, Value, record, splice};
 use nikola_lang::{Error, ErrorKind, Result};
-use std::panic::{AssertUnwindSafe, Location, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub(crate) struct Work {
     /// From the state and a block's columns to the same again.
@@ -35,10 +35,11 @@ impl Work {
     pub fn new(
         name: &str,
         rate: Rate,
-        site: &'static Location<'static>,
+        site: impl Into<Site>,
         initial: Result<Vec<Slot>>,
         trace: impl FnOnce() -> Result<Trace>,
     ) -> Result<(FilterOutline, Self)> {
+        let site: Site = site.into();
         let traced = || {
             let trace = catch_unwind(AssertUnwindSafe(trace)).map_err(panicked)??;
             let (initial, body) = (initial?, &trace.scopes[0]);
@@ -46,7 +47,7 @@ impl Work {
                 values[initial.len()..].iter().map(|column| column.scalar()).collect()
             };
             let (input, output) = (fields(&body.params), fields(&body.yields));
-            let site = site.into();
+            let site = site.clone();
             Self { trace, rate, site, initial, input, output, needs_length_check: true }.study(name)
         };
         traced().map_err(|error| blame(&format!("filter `{name}`"), &error.at(site)))

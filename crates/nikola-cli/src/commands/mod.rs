@@ -4,6 +4,7 @@ mod cache;
 mod doctor;
 mod emit;
 mod explain;
+mod map;
 mod misses;
 mod profile;
 mod run;
@@ -24,6 +25,8 @@ pub enum Command {
     Explain(explain::Explain),
     /// Runs a program, and says how long each kernel took
     Profile(profile::ProfileCommand),
+    /// Checks, draws, profiles and proposes mappings of a saved stream graph
+    Map(map::Map),
     /// Tries each target, and says how to get those that are missing
     Doctor(doctor::Doctor),
     /// Shows or clears the disk cache of compiled programs
@@ -38,6 +41,7 @@ impl Command {
             Self::Verify(command) => command.run(report),
             Self::Explain(command) => command.run(report),
             Self::Profile(command) => command.run(report),
+            Self::Map(command) => command.run(report),
             Self::Doctor(command) => command.run(report),
             Self::Cache(command) => command.run(report),
         }

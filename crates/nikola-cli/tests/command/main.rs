@@ -4,6 +4,7 @@ mod arrays;
 mod designs;
 mod emitting;
 mod housekeeping;
+mod mapping;
 mod misses;
 mod running;
 mod shell;

@@ -85,7 +85,7 @@ impl Trace {
         self.values[value.index()].1
     }
 
-    pub(super) fn value(&self, index: usize) -> Value {
+    pub fn value(&self, index: usize) -> Value {
         Value { id: index as u32, ty: self.values[index].0 }
     }
 

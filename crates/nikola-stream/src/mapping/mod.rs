@@ -9,6 +9,7 @@ mod entry;
 mod figures;
 mod layout;
 mod load;
+mod means;
 mod names;
 mod placement;
 mod platform;
@@ -36,7 +37,7 @@ use platform::{Declarations, Platform};
 use queues::Backlogs;
 use reader::MAX_BYTES;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use xml::Source;
 
@@ -48,6 +49,7 @@ pub struct Mapping {
     platforms: Vec<Arc<Source>>,
     declarations: Declarations,
     items: Vec<Item>,
+    files: Vec<PathBuf>,
 }
 
 impl Mapping {
@@ -70,7 +72,19 @@ impl Mapping {
     /// Writes the text to `path`, in the encoding that it was read in. On a failure, a file that
     /// was there is left as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        xml::replace_file(path.as_ref(), &self.source.bytes())
+        xml::replace_file(path.as_ref(), &self.to_bytes())
+    }
+
+    /// What [`save`](Self::save) writes.
+    #[doc(hidden)]
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.source.bytes()
+    }
+
+    /// Every file that it was read from.
+    #[doc(hidden)]
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
     }
 
     /// Gives each filter of `outline` its node. It fails if the file does not fit the graph, or a
@@ -87,10 +101,10 @@ impl Mapping {
     }
 
     fn read(source: Arc<Source>, platforms: Vec<Arc<Source>>) -> Result<Self> {
-        let (declarations, items) = reader::read(&source, &platforms)?;
+        let (declarations, items, files) = reader::read(&source, &platforms)?;
         // Links wait, since their nodes may be in a platform that is yet to be added.
         declarations.hosts()?;
-        Ok(Self { source, platforms, declarations, items })
+        Ok(Self { source, platforms, declarations, items, files })
     }
 
     fn platform(&self) -> Result<Platform> {

@@ -6,7 +6,7 @@ use super::units;
 use super::xml::{self, Element, Given, MAX_DEPTH, Source};
 use nikola_lang::Result;
 use std::mem::take;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// The most bytes in a mapping, with the files that it names.
@@ -15,8 +15,11 @@ pub const MAX_BYTES: usize = 4 << 20;
 const MAX_FILES: usize = 1024;
 const STEPS: [&str; 5] = ["pipeline", "splitjoin", "filter", "split", "join"];
 
-/// Reads the mapping in `main`, and the platform in each of `platforms`.
-pub fn read(main: &Arc<Source>, platforms: &[Arc<Source>]) -> Result<(Declarations, Vec<Item>)> {
+/// Reads the mapping in `main`, and the platform in each of `platforms`. It also lists the files.
+pub fn read(
+    main: &Arc<Source>,
+    platforms: &[Arc<Source>],
+) -> Result<(Declarations, Vec<Item>, Vec<PathBuf>)> {
     let mut reader = Reader { bytes: main.text.len(), ..Reader::default() };
     let items = reader.items(xml::parse(main)?, Context::default())?;
     for source in platforms {
@@ -25,7 +28,8 @@ pub fn read(main: &Arc<Source>, platforms: &[Arc<Source>]) -> Result<(Declaratio
     for element in reader.spare.into_iter().chain(reader.implied) {
         reader.declarations.add_spare(element)?;
     }
-    Ok((reader.declarations, items))
+    reader.files.extend([main].into_iter().chain(platforms).map(|source| source.path.clone()));
+    Ok((reader.declarations, items, reader.files))
 }
 
 #[derive(Default)]
@@ -36,7 +40,7 @@ struct Reader {
     /// The nodes that a bare `<xpe>` stands for if nothing else describes them.
     implied: Vec<Element>,
     bytes: usize,
-    files: usize,
+    files: Vec<PathBuf>,
 }
 
 /// What the elements round one say of it.
@@ -158,8 +162,9 @@ impl Reader {
             return Err(place.error(format!("{} is not a plain file", path.display())));
         }
         let source = Source::open(&path, MAX_BYTES).map_err(|error| error.at(place.site()))?;
-        (self.bytes, self.files) = (self.bytes + source.text.len(), self.files + 1);
-        if self.bytes > MAX_BYTES || self.files > MAX_FILES {
+        self.bytes += source.text.len();
+        self.files.push(path);
+        if self.bytes > MAX_BYTES || self.files.len() > MAX_FILES {
             let most = MAX_BYTES >> 20;
             return Err(place.past_limit(format!(
                 "the mapping reads more than {MAX_FILES} files, or {most} MiB in all"

@@ -1,6 +1,6 @@
 //! What a check finds.
 
-use super::platform::Budget;
+use super::means::Budget;
 use super::units::{rounded, show_bandwidth, show_size};
 use super::words::listed;
 use super::xml::Place;

@@ -3,7 +3,7 @@
 use super::units;
 use super::xml::{self, Element, Place, Source, Writer};
 use crate::outline::{ActorFigures, EdgeFigures, FilterOutline, Measurement, Outline, Part, Split};
-use crate::outline::{SavedProgram, SavedState};
+use crate::outline::{Program, SavedProgram, SavedState};
 use nikola_lang::{Error, ErrorKind, Result};
 use std::path::Path;
 use std::sync::Arc;
@@ -46,8 +46,14 @@ impl Outline {
         }
     }
 
-    /// Saves it, with its measurement, for `nikola map` or [`open`](Self::open).
+    /// Saves it, with its filters' programs and its measurement, for `nikola map` or [`open`](Self::open).
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        xml::replace_file(path.as_ref(), self.to_text()?.as_bytes())
+    }
+
+    /// What [`save`](Self::save) writes.
+    #[doc(hidden)]
+    pub fn to_text(&self) -> Result<String> {
         let mut writer = Writer::default();
         writer.open("graph", &[("version", "1".into())]);
         write_part(&mut writer, self.root(), &mut self.programs().iter());
@@ -79,14 +85,14 @@ impl Outline {
             );
             return Err(Error::new(ErrorKind::Limit, message));
         }
-        xml::replace_file(path.as_ref(), text.as_bytes())
+        Ok(text)
     }
 }
 
 fn write_part<'a>(
     writer: &mut Writer,
     part: &Part,
-    programs: &mut impl Iterator<Item = &'a Arc<SavedProgram>>,
+    programs: &mut impl Iterator<Item = &'a Program>,
 ) {
     let inside = match part {
         Part::Filter(filter) => return write_filter(writer, filter, programs.next()),
@@ -107,7 +113,7 @@ fn write_part<'a>(
     writer.close();
 }
 
-fn write_filter(writer: &mut Writer, filter: &FilterOutline, program: Option<&Arc<SavedProgram>>) {
+fn write_filter(writer: &mut Writer, filter: &FilterOutline, program: Option<&Program>) {
     let FilterOutline { takes, gives, look_back, input_bytes, output_bytes, state_bytes, .. } =
         filter;
     let counts =
@@ -119,7 +125,9 @@ fn write_filter(writer: &mut Writer, filter: &FilterOutline, program: Option<&Ar
         ("operations", filter.operations.to_string()),
     ]);
     attributes.extend(filter.block.clone().map(|block| ("block", block)));
-    let Some(program) = program else { return writer.empty("filter", &attributes) };
+    let Some(program) = program.map(Program::saved) else {
+        return writer.empty("filter", &attributes);
+    };
     writer.open("filter", &attributes);
     for SavedState { shape, bytes } in &program.state {
         let digits = bytes
@@ -150,13 +158,13 @@ fn count(value: &str) -> Result<u64, String> {
 }
 
 /// Reads a part, and adds each of its filters' programs.
-fn read_part(element: &Element, programs: &mut Vec<Option<Arc<SavedProgram>>>) -> Result<Part> {
+fn read_part(element: &Element, programs: &mut Vec<Option<Program>>) -> Result<Part> {
     if element.tag == "filter" {
         element.allow(
             &[&["name", "floats", "operations", "block"], &COUNTS[..]].concat(),
             &["program", "state"],
         )?;
-        programs.push(read_program(element)?.map(Arc::new));
+        programs.push(read_program(element)?);
         let whole = |name| Ok::<_, Error>(element.required(name, count)?.value as usize);
         return Ok(Part::Filter(FilterOutline {
             name: element.required("name", units::text)?.value,
@@ -196,14 +204,15 @@ fn estimate(value: &str) -> Result<f64, String> {
     number.ok_or_else(|| "but must be a number that is not negative".into())
 }
 
-fn read_program(filter: &Element) -> Result<Option<SavedProgram>> {
+fn read_program(filter: &Element) -> Result<Option<Program>> {
     let (mut found, mut state) = (None, Vec::new());
     for child in &filter.children {
         let bare = Element { text: None, ..child.clone() };
         bare.allow(if child.tag == "state" { &["shape"] } else { &[] }, &[])?;
-        let text = child.text.as_ref().map_or("", |(text, _)| text);
+        let (text, start) =
+            child.text.as_ref().map_or(("", &child.place), |(text, start)| (text, start));
         if child.tag == "program" {
-            if found.replace(text.trim_start().to_owned()).is_some() {
+            if found.replace((text.trim_start().to_owned(), start.site())).is_some() {
                 return Err(child.place.error("a filter has only one <program>"));
             }
             continue;
@@ -216,7 +225,7 @@ fn read_program(filter: &Element) -> Result<Option<SavedProgram>> {
         let bytes = pairs.iter().map(|[high, low]| (high << 4 | low) as u8).collect();
         state.push(SavedState { shape: child.value("shape", numbers)?.unwrap_or_default(), bytes });
     }
-    Ok(found.map(|text| SavedProgram { text, state }))
+    Ok(found.map(|(text, site)| Program::Saved(Arc::new(SavedProgram { text, state }), site)))
 }
 
 fn read_run(run: &Element) -> Result<Measurement> {

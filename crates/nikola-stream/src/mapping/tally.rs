@@ -1,7 +1,7 @@
 //! Adds up what a layout needs of each node and processing element, and of what lies between them.
 
 use super::layout::Layout;
-use super::platform::{Budget, Means};
+use super::means::{Budget, Means};
 use super::queues::{self, Backlogs};
 use super::report::{Resource, Usage};
 use super::traffic::traffic;

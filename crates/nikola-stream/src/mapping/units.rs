@@ -13,6 +13,11 @@ pub fn whole(value: &str) -> Result<usize, String> {
     number.map_err(|_| format!("but must be a whole number from 0 to {}", u32::MAX))
 }
 
+/// A whole number, as a budget.
+pub fn count(value: &str) -> Result<f64, String> {
+    whole(value).map(|count| count as f64)
+}
+
 pub fn truth(value: &str) -> Result<bool, String> {
     match &*value.to_lowercase() {
         "true" | "yes" | "1" => Ok(true),

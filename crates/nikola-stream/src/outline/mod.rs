@@ -6,14 +6,17 @@
 mod flatten;
 mod measurement;
 mod part;
+mod profile;
+mod program;
 mod rates;
 
 pub use measurement::{ActorFigures, EdgeFigures, Measurement};
-pub use part::{FilterOutline, Part, SavedProgram, SavedState, Split};
+pub use part::{FilterOutline, Part, Split};
+pub use profile::Trial;
+pub(crate) use program::{Program, SavedProgram, SavedState};
 
 use nikola_lang::{Error, ErrorKind, Result};
 use std::ops::Range;
-use std::sync::Arc;
 
 /// The most filters, splits and joins in one graph.
 pub const MAX_ACTORS: usize = 4096;
@@ -31,7 +34,7 @@ pub struct Outline {
     chain: Vec<Link>,
     measurement: Option<Measurement>,
     /// One for each filter, or none at all.
-    programs: Vec<Arc<SavedProgram>>,
+    programs: Vec<Program>,
 }
 
 /// A filter, split or join.
@@ -113,11 +116,11 @@ impl Outline {
         self.measurement.as_ref()
     }
 
-    pub(crate) fn with_programs(self, programs: Vec<Arc<SavedProgram>>) -> Self {
+    pub(crate) fn with_programs(self, programs: Vec<Program>) -> Self {
         Self { programs, ..self }
     }
 
-    pub(crate) fn programs(&self) -> &[Arc<SavedProgram>] {
+    pub(crate) fn programs(&self) -> &[Program] {
         &self.programs
     }
 

@@ -57,24 +57,6 @@ pub struct FilterOutline {
     pub block: Option<String>,
 }
 
-/// A filter's program, as a saved graph holds it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SavedProgram {
-    /// The text IR of a firing: from the state and a block's columns to the same again.
-    pub text: String,
-    /// The state before the first firing.
-    pub state: Vec<SavedState>,
-}
-
-/// One scalar or array of a filter's state.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SavedState {
-    /// Empty for a scalar.
-    pub shape: Vec<usize>,
-    /// Little-endian, row by row.
-    pub bytes: Vec<u8>,
-}
-
 impl FilterOutline {
     /// A filter of four-byte integers, with no state and an operation for each element it takes.
     pub fn new(name: impl Into<String>, takes: usize, gives: usize) -> Self {
