@@ -60,12 +60,16 @@ impl Work {
         outline.input_bytes = element_bytes(&self.input);
         outline.output_bytes = element_bytes(&self.output);
         outline.state_bytes = self.initial.iter().map(Slot::bytes).sum();
-        outline.floats = self.trace.values.iter().any(|(ty, _)| ty.scalar.is_float());
         // The outline refuses these, with its own words.
         if takes.min(gives) == 0 || takes.max(gives).max(look_back) > MAX_ELEMENTS {
             return Ok((outline, self));
         }
         let firing = self.one_firing()?;
+        // Only once it is optimised, since the checks of sizes are traced with floats.
+        let body = firing.body();
+        let mut values = [&body.params[..], &body.yields].concat();
+        firing.walk(Function::BODY, &mut |_, op| values.extend(op.results()));
+        outline.floats = values.iter().any(|&value| firing.ty(value).scalar.is_float());
         outline.operations = region_cost(&firing, Function::BODY) as f64;
         if let Some(length) = firing.as_constant(firing.body().yields[0]) {
             if !length.is(gives as i128) {

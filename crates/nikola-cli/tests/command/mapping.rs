@@ -38,7 +38,7 @@ fn a_skeleton_is_filled_checked_and_drawn() {
     );
     let filled = shell.text("app.xml").replace("node=\"\"", "node=\"big\"");
     shell.write("app.xml", filled);
-    shell.write("board.xml", "<node id='big' mem='1kB'/>");
+    shell.write("board.xml", "<node id='big' mem='1kB' fp='false'/>");
     has(&shell.ok("map check app.graph app.xml --platform board.xml"), "bottleneck: node `big`");
     has(
         &shell.ok("map draw app.graph app.xml --platform board.xml"),
