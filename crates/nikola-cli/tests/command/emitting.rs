@@ -43,6 +43,16 @@ fn the_passes_are_those_of_the_target() {
 }
 
 #[test]
+fn a_files_name_does_not_become_a_folder() {
+    let shell = Shell::new();
+    for output in ["graph.txt", "-", "/dev/stdout"] {
+        shell.fails(USAGE, &format!("emit dot saxpy.nk -o {output}"), "ends in `.dot`");
+    }
+    shell.fails(USAGE, "emit verilog saxpy.nk -o saxpy.v", "is a folder");
+    assert_eq!(shell.ok("emit dot saxpy.nk -o v1.0/"), "v1.0/saxpy.dot\n");
+}
+
+#[test]
 fn weights_lie_beside_the_ir_and_not_in_it() {
     let shell = Shell::new();
     shell.ok("run mlp.onnx mlp_x.npy -t interp -o y.npy");

@@ -81,6 +81,11 @@ pub struct Emit {
     settings: Settings,
 }
 
+fn looks_like_file(path: &Path) -> bool {
+    let is_folder = path.is_dir() || path.to_string_lossy().ends_with('/');
+    !is_folder && (path.extension().is_some() || path.exists() || path == "-")
+}
+
 impl Emit {
     fn target(&self) -> Target {
         match self.format {
@@ -102,8 +107,17 @@ impl Emit {
             "`--vector-bytes` is for c, riscv and llvm"
         } else if !self.clang_flag.is_empty() && !has_clang {
             "`--clang-flag` is for riscv and llvm"
-        } else if self.format == Format::Verilog && self.main_file().is_some() {
-            "a design is several files, so `--output` must be a folder"
+        } else if self.format == Format::Verilog
+            && self.output.as_deref().is_some_and(looks_like_file)
+        {
+            "a design is several files, so `--output` is a folder; end it with `/`"
+        } else if self.main_file().is_none() && self.output.as_deref().is_some_and(looks_like_file)
+        {
+            &format!(
+                "`--output` is a file that ends in `.{}`, or a folder; end a new folder with `/` if \
+                 its name has a dot",
+                self.format.ending()
+            )
         } else {
             return self.settings.check(&[self.target()]);
         };
@@ -111,10 +125,9 @@ impl Emit {
     }
 
     fn main_file(&self) -> Option<&Path> {
-        let is_folder = |path: &Path| path.is_dir() || path.to_string_lossy().ends_with('/');
-        let is_main =
-            |path: &&Path| path.extension().is_some_and(|own| own == self.format.ending());
-        self.output.as_deref().filter(|path| is_main(path) && !is_folder(path))
+        let has_ending =
+            |path: &Path| path.extension().is_some_and(|own| own == self.format.ending());
+        self.output.as_deref().filter(|path| looks_like_file(path) && has_ending(path))
     }
 
     /// What the program is called, in a language that allows only some names.
