@@ -111,6 +111,7 @@ impl Term {
         let (is_bool, is_index) = (a.ty() == ScalarType::Bool, a.ty() == ScalarType::I64);
         Some(match (op, b.known()) {
             (Add | Sub | Or, Some(0)) | (Mul | Div, Some(1)) => a,
+            (Mul, Some(0)) if is_index && a.is_count() => b,
             (Min, Some(i64::MAX)) if is_index => a,
             (And, Some(1)) if is_bool => a,
             (Or, Some(1)) if is_bool => b,

@@ -1,6 +1,7 @@
 //! Questions about a function that passes and back ends share.
 
 mod bounds;
+mod constant_panel;
 mod cost;
 mod dependence;
 mod in_place;
@@ -14,6 +15,7 @@ mod shape;
 pub use bounds::{
     always_fits, as_before, implies_equal, index_is_proven, is_extent_of, is_in_window, unchecked,
 };
+pub use constant_panel::ConstantPanel;
 pub use cost::{GUESSED_TURNS, LOAD_COST, op_cost, region_cost};
 pub use dependence::{Dependence, fed_along, fed_within, ops_fed_by};
 pub use in_place::can_overwrite_parameter;

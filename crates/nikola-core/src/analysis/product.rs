@@ -15,6 +15,7 @@ pub struct Product {
     pub middle: Option<OpId>,
     /// The sweep's first value. The loops' counts are known before it, apart from their checks.
     pub first: ValueId,
+    pub column: ValueId,
     /// The operations that run before each turn ends, outermost first.
     pub path: Vec<OpId>,
     /// Loaded values that are the same in every row.
@@ -130,6 +131,7 @@ fn product(
     let tables = frontier(&by_column).into_iter().take(MAX_PANELS).filter_map(table).collect();
     Some(Product {
         first: function[sweep.regions[0]].params[0],
+        column,
         inner,
         middle: middle.map(|(id, _)| id),
         path,

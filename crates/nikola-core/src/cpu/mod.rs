@@ -22,7 +22,7 @@ use crate::cache;
 use crate::interface::Interface;
 use crate::ir::Function;
 use crate::kernel::{Piece, outline, print};
-use crate::lower::lower;
+use crate::lower::{Packing, lower};
 use crate::passes;
 use compiler::Compiler;
 use nikola_lang::{Error, ErrorKind, Result};
@@ -80,6 +80,7 @@ pub(crate) fn print_program(
     mut function: Function,
     isa: Isa,
     options: &Options,
+    packing: Packing,
 ) -> Result<Printed> {
     passes::QUIET.apply(&mut function)?;
     // Fusing multiplies into adds would turn two instructions into a call.
@@ -87,7 +88,7 @@ pub(crate) fn print_program(
         Options { math: if isa.has_fma() { options.math } else { Math::Exact }, ..options.clone() };
     let function = passes::expand(passes::optimise(function, &for_passes)?, &for_passes)?;
     let function = passes::arrange(function, options)?;
-    let mut lowered = lower(&function, isa.width(), options.math)?;
+    let mut lowered = lower(&function, isa.width(), options.math, packing)?;
     let routines = outline(&mut lowered.main, isa.width());
     let mut explanation = lowered.explanation;
     if let parts @ 1.. = routines.iter().filter(|routine| routine.task.is_none()).count() {
@@ -102,7 +103,7 @@ pub(crate) fn print_program(
 }
 
 fn translate(function: Function, isa: Isa, options: &Options) -> Result<(Artifact, Source)> {
-    let printed = print_program(function, isa, options)?;
+    let printed = print_program(function, isa, options, Packing::WhileCompiling)?;
     let target = format!("{isa}, vectors of {} bytes, {:?} math", isa.width(), options.math);
     let source = Source::new(printed.pieces, isa, &target);
     let artifact = Artifact {

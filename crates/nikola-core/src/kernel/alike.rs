@@ -9,8 +9,28 @@ pub fn renaming(model: &Block, other: &Block) -> Option<Map<Var, Var>> {
     matcher.blocks(model, other).then_some(matcher.forth)
 }
 
+pub struct Likeness {
+    /// As [`renaming`] gives.
+    pub names: Map<Var, Var>,
+    /// How much higher the number of each check is.
+    pub shift: i64,
+}
+
+/// The same of two launches, whose comments may differ, and whose checks may all be renumbered by
+/// one amount.
+pub fn kernel_likeness(model: &Stmt, other: &Stmt) -> Option<Likeness> {
+    let (Stmt::Launch { task, body, .. }, Stmt::Launch { task: own_task, body: own, .. }) = (model, other) else {
+        return None;
+    };
+    let mut matcher = Matcher { is_of_kernels: true, ..Matcher::default() };
+    let is_alike = matcher.vars(*task, *own_task) && matcher.blocks(body, own);
+    is_alike.then(|| Likeness { names: matcher.forth, shift: matcher.shift.unwrap_or(0) })
+}
+
 #[derive(Default)]
 struct Matcher {
+    is_of_kernels: bool,
+    shift: Option<i64>,
     forth: Map<Var, Var>,
     back: Map<Var, Var>,
     loops: Map<LoopId, LoopId>,
@@ -30,7 +50,7 @@ impl Matcher {
     fn statements(&mut self, a: &Stmt, b: &Stmt) -> bool {
         use Stmt::*;
         let heads = match (a, b) {
-            (Comment(a), Comment(b)) => a == b,
+            (Comment(a), Comment(b)) => a == b || self.is_of_kernels,
             (Declare(a, x), Declare(b, y)) | (Assign(a, x), Assign(b, y)) => {
                 self.vars(*a, *b) && self.exprs(x, y)
             }
@@ -63,6 +83,11 @@ impl Matcher {
             (Infix(a, x), Infix(b, y)) => a == b && self.lists(&**x, &**y),
             (Not(x), Not(y)) => self.exprs(x, y),
             (Apply(a, i, x), Apply(b, j, y)) => (a, i) == (b, j) && self.lists(x, y),
+            (Call("fail", _, x), Call("fail", _, y)) if self.is_of_kernels => {
+                let number = |given: &[Expr]| given[1].as_constant().map_or(0, |n| n.as_int() as i64);
+                let shift = number(y) - number(x);
+                *self.shift.get_or_insert(shift) == shift && self.lists(&x[2..], &y[2..])
+            }
             (Call(a, i, x), Call(b, j, y)) => (a, i) == (b, j) && self.lists(x, y),
             (Cast(a, x), Cast(b, y)) => a == b && self.exprs(x, y),
             (Index(x), Index(y)) => self.lists(&**x, &**y),

@@ -9,6 +9,7 @@ mod expr;
 mod outline;
 mod print;
 mod prune;
+mod share;
 mod spill;
 mod spread;
 mod writer;

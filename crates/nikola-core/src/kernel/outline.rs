@@ -1,6 +1,7 @@
 //! Cuts a program into functions: one for each launch, and one for each stretch of a long block,
 //! since C compilers take quadratic time on long functions, and then crash.
 
+use super::share::{Twin, twins};
 use super::spill::Spiller;
 use super::spread::spread;
 use super::{Block, Expr, Stmt, Var};
@@ -26,8 +27,9 @@ pub fn outline(main: &mut Block, width: usize) -> Vec<Routine> {
     main.iter().for_each(|stmt| {
         stmt.walk(&mut |stmt| next_var = next_var.max(stmt.declares().map_or(0, |var| var.id + 1)))
     });
+    let twins = twins(main, &mut next_var);
     let spiller = Spiller { width, next_var, spilled: Set::default() };
-    let mut outliner = Outliner { routines: Vec::new(), reads: Map::default(), spiller };
+    let mut outliner = Outliner { routines: Vec::new(), reads: Map::default(), spiller, twins, kernels: Map::default() };
     main.iter().for_each(|stmt| count_reads(stmt, &mut outliner.reads));
     outliner.block(main);
     spread(main, &mut outliner.routines);
@@ -39,6 +41,9 @@ struct Outliner {
     /// How often each variable is mentioned in the code that has not moved out of reach.
     reads: Map<Var, usize>,
     spiller: Spiller,
+    /// Both by task number: the kernels that need no routine, and the routines of the others.
+    twins: Map<Var, Twin>,
+    kernels: Map<Var, usize>,
 }
 
 fn count_reads(stmt: &Stmt, counts: &mut Map<Var, usize>) {
@@ -51,7 +56,7 @@ fn count_reads(stmt: &Stmt, counts: &mut Map<Var, usize>) {
 
 /// An array on the stack counts by its bytes. gcc may give each its own place, whatever their
 /// scopes, so only cutting the function bounds its frame.
-fn size(stmt: &Stmt) -> usize {
+pub(super) fn size(stmt: &Stmt) -> usize {
     match stmt {
         Stmt::Local(var, length) => 1 + length * var.kind.scalar().size() / 16,
         _ => 1 + stmt.blocks().flatten().map(size).sum::<usize>(),
@@ -112,8 +117,15 @@ pub(super) fn routine_of(name: String, body: Block, task: Option<Var>) -> Routin
 impl Outliner {
     fn block(&mut self, block: &mut Block) {
         for stmt in block.iter_mut() {
+            if let Stmt::Launch { task, tasks, .. } = *stmt
+                && let Some(twin) = self.twins.remove(&task)
+            {
+                *stmt = self.call_model(stmt, &twin, tasks);
+                continue;
+            }
             stmt.blocks_mut().for_each(|inner| self.block(inner));
             if let Stmt::Launch { task, tasks, body } = stmt {
+                self.kernels.insert(*task, self.routines.len());
                 let body = std::mem::take(body);
                 *stmt = self
                     .extract(format!("kernel_{}", self.routines.len()), body, Some((*task, *tasks)))
@@ -145,6 +157,21 @@ impl Outliner {
             let name = format!("part_{}", self.routines.len());
             block.extend(if moves { self.extract(name, piece, None) } else { piece });
         }
+    }
+
+    /// The call that takes the place of `launch`.
+    fn call_model(&mut self, launch: &Stmt, twin: &Twin, tasks: Var) -> Stmt {
+        let mut inside = Map::default();
+        count_reads(launch, &mut inside);
+        for (var, count) in inside {
+            self.reads.entry(var).and_modify(|total| *total -= count);
+        }
+        let routine = self.kernels[&twin.model];
+        let model = &self.routines[routine];
+        let [inputs, outputs] = [&model.inputs, &model.outputs].map(|vars| vars.iter().map(|var| twin.names[var]).collect());
+        let call = Stmt::Call { routine, inputs, outputs, tasks: Some(tasks) };
+        count_reads(&call, &mut self.reads);
+        call
     }
 
     /// Makes a routine of `body`, and gives the statements that take its place.

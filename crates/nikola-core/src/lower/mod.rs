@@ -15,8 +15,8 @@ mod arithmetic;
 mod arrays;
 mod chain;
 mod checks;
-
 mod compare;
+mod constants;
 mod control;
 mod convert;
 mod explain;
@@ -40,9 +40,10 @@ mod tasks;
 use crate::analysis::{Dependence, Fact, Lifetimes};
 use crate::backend::Math;
 use crate::ir::{Check, Data, Function, Map, Op, OpId, OpKind, RegionId, Set, SiteId, ValueId};
-use crate::kernel::{Block, Code, Expr, Writer, prune};
+use crate::kernel::{Block, Code, Expr, Var, Writer, prune};
 use arrays::{Array, Destination};
 use chain::Chain;
+pub use constants::Packing;
 use explain::Notes;
 use lanes::{Group, Lanes};
 use nikola_lang::Result;
@@ -62,7 +63,7 @@ pub struct Lowered {
 }
 
 /// Lowers a function whose math is expanded, for vectors of `width` bytes.
-pub fn lower(function: &Function, width: usize, math: Math) -> Result<Lowered> {
+pub fn lower(function: &Function, width: usize, math: Math, packing: Packing) -> Result<Lowered> {
     schedule::check_code_size(function)?;
     let (function, destinations) = results::give_arrays_their_own_writers(function);
     let lifetimes = &Lifetimes::of(&function);
@@ -74,6 +75,9 @@ pub fn lower(function: &Function, width: usize, math: Math) -> Result<Lowered> {
         function: &function,
         width,
         math,
+        packing,
+        constants: Vec::new(),
+        packed_panels: Map::default(),
         varies: Dependence::within_sweeps(&function)
             .downstream_of(schedule::lane_sources(&function)),
         bindings: vec![None; function.value_count()],
@@ -96,8 +100,9 @@ pub fn lower(function: &Function, width: usize, math: Math) -> Result<Lowered> {
         checks: Map::default(),
         notes: Notes::default(),
     };
-    let constants = lowerer.program();
+    lowerer.program();
     prune(&mut lowerer.code.block, lowerer.code.var_count);
+    let constants = constants::still_read(lowerer.constants, &lowerer.code.block, packing);
     let mut checks: Vec<_> = lowerer.checks.into_iter().collect();
     checks.sort_by_key(|&(_, number)| number);
     let checks = checks.into_iter().map(|(check, _)| check).collect();
@@ -122,6 +127,10 @@ struct Lowerer<'f> {
     /// Bytes in a vector.
     width: usize,
     math: Math,
+    packing: Packing,
+    constants: Vec<(Var, Arc<Data>)>,
+    /// The panels that are packed already, each as that of the first tile.
+    packed_panels: Map<ValueId, Array>,
     /// Whether each value may differ from lane to lane.
     varies: Vec<bool>,
     bindings: Vec<Option<Binding>>,

@@ -4,11 +4,10 @@ use super::arrays::{Array, Destination};
 use super::lanes::Lanes;
 use super::{Binding, Lowerer};
 use crate::ir::{
-    Data, Def, Function, Map, Op, OpKind, RegionId, ScalarType, Set, Sink, SinkLayout, SiteId,
+    Def, Function, Map, Op, OpKind, RegionId, ScalarType, Set, Sink, SinkLayout, SiteId,
     Type, ValueId, Values,
 };
 use crate::kernel::{Expr, Kind, Stmt, Writer, call};
-use std::sync::Arc;
 
 /// Arranges that each array which has a place waiting for it, as a result or as a row of another,
 /// is written there by an operation of its own. Where none would, it adds a sweep that copies.
@@ -64,13 +63,18 @@ fn copy(function: &mut Function, region: RegionId, array: ValueId, site: SiteId)
 }
 
 impl Lowerer<'_> {
-    /// Lowers the whole function. Gives the constant arrays, which it takes after its arguments.
-    pub(super) fn program(&mut self) -> Vec<Arc<Data>> {
+    /// Lowers the whole function.
+    pub(super) fn program(&mut self) {
         let function = self.function;
         let (inputs, constants) = function.inputs();
-        for (number, input) in inputs.into_iter().enumerate() {
-            let argument = self.argument(number, function.ty(input));
-            self.bind([input], [argument]);
+        let (params, arrays) = inputs.split_at(function.body().params.len());
+        for (number, &param) in params.iter().enumerate() {
+            let argument = self.argument(number, function.ty(param));
+            self.bind([param], [argument]);
+        }
+        for (&array, data) in arrays.iter().zip(constants) {
+            let constant = self.constant_array(data);
+            self.bind([array], [constant]);
         }
         for (number, result) in self.region(Function::BODY).into_iter().enumerate() {
             if let Binding::Lanes(value) = result {
@@ -79,7 +83,6 @@ impl Lowerer<'_> {
                 self.emit(Stmt::Do(call("set_result", &[], [Expr::Worker, number.into(), bits])));
             }
         }
-        constants
     }
 
     fn argument(&mut self, number: usize, ty: Type) -> Binding {

@@ -74,6 +74,9 @@ impl Lowerer<'_> {
         };
         let schedule = Schedule::for_nest(function, &nest, op, width);
         let outer_lanes = |this: &mut Self| {
+            if nest.is_by_columns {
+                this.pack_constant_panels(op, schedule.careful);
+            }
             this.nest = Some(nest.clone());
             write(this, schedule);
             this.nest = None;

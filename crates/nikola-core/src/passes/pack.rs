@@ -1,7 +1,7 @@
 //! Packs the operands of products. What a column needs at each turn becomes a panel, which is made
 //! before its rows; what a row needs becomes a table, which is made before the whole product.
 
-use crate::analysis::{Product, as_before, needed, products};
+use crate::analysis::{ConstantPanel, Product, as_before, needed, products};
 use crate::ir::{
     Constant, Copier, Def, Function, Map, OpId, OpKind, Rewrite, ScalarOp, Sink, ValueId, Values,
 };
@@ -111,16 +111,24 @@ impl Packer<'_> {
         let params = self.copier.out.begin(&extents, &[]);
         self.copier.bind(indices.iter().copied(), &params);
 
-        self.copier.out.begin(&[], &[]);
-        needed(source, path, values).into_iter().for_each(|op| self.copy_op(op));
-        let computed = self.copier.images(values);
-        let yes = self.copier.out.end(&computed);
-        self.copier.out.begin(&[], &[]);
-        let zero = |&value: &ValueId| self.constant(Constant::from_int(source.ty(value).scalar, 0));
-        let zeros: Values = values.iter().map(zero).collect();
-        let no = self.copier.out.end(&zeros);
-
-        let elements = self.copier.out.add(OpKind::If, &[runs], &[yes, no], site);
+        let compute = |this: &mut Self| {
+            needed(source, path, values).into_iter().for_each(|op| this.copy_op(op));
+            this.copier.images(values)
+        };
+        let is_constant = |&value| ConstantPanel::of(source, value, indices[0], product.column).is_some();
+        // Such panels cannot fail, and without a guard a back end can see what they are.
+        let elements = if values.iter().all(is_constant) {
+            compute(self)
+        } else {
+            self.copier.out.begin(&[], &[]);
+            let computed = compute(self);
+            let yes = self.copier.out.end(&computed);
+            self.copier.out.begin(&[], &[]);
+            let zero = |&value: &ValueId| self.constant(Constant::from_int(source.ty(value).scalar, 0));
+            let zeros: Values = values.iter().map(zero).collect();
+            let no = self.copier.out.end(&zeros);
+            self.copier.out.add(OpKind::If, &[runs], &[yes, no], site)
+        };
         let body = self.copier.out.end(&elements);
         let kind =
             OpKind::Sweep { rank: indices.len(), sinks: vec![Sink::Store; values.len()].into() };

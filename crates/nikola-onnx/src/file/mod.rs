@@ -2,6 +2,7 @@
 
 mod constants;
 mod external;
+mod idioms;
 mod nodes;
 mod order;
 mod proto;
@@ -89,7 +90,8 @@ pub fn read(bytes: Vec<u8>, path: Option<&Path>) -> Result<(Graph, Signature)> {
     }
     let nodes = (nodes.into_iter().zip(operators).enumerate())
         .map(|(number, (node, operator))| Node::read(node, number, operator, &mut folder));
-    let nodes = order::needed(nodes.collect::<Result<_>>()?, &signature, &initializers)?;
+    let mut nodes = order::needed(nodes.collect::<Result<_>>()?, &signature, &initializers)?;
+    idioms::join_log_sum_exp(&mut nodes);
     Ok((Graph { opset, nodes, initializers }, signature))
 }
 

@@ -20,6 +20,7 @@ pub struct Node {
     pub attributes: Vec<(String, Attribute)>,
 }
 
+#[derive(Clone)]
 pub enum Attribute {
     Float(f32),
     Int(i64),

@@ -5,9 +5,9 @@
 //! row-major order and within each over the channels. The bias comes last.
 
 use super::call::float_type;
-use super::padding::{filled, padded_shape};
+use super::padding::{Margin, filled, padded_shape};
 use super::products::matmul;
-use super::window::Window;
+use super::window::{Slide, Window};
 use super::{Call, Outputs};
 use crate::checks::{check, ensure, invalid, unsupported};
 use crate::tensor::{Layout, Tensor, unravel};
@@ -20,7 +20,6 @@ const MAX_ROWS: i64 = 8;
 
 /// All of its tensors have their channels last.
 struct Convolution {
-    /// With its margins.
     input: Tensor,
     /// `[taps…, channels of a group, filters]`.
     weights: Tensor,
@@ -31,7 +30,7 @@ struct Convolution {
 
 pub fn convolve(call: &Call) -> Outputs {
     let (input, weights, bias) = (call.input(0)?, call.input(1)?, call.optional(2));
-    let ty = float_type(&[input, weights].into_iter().chain(bias).collect::<Vec<_>>())?;
+    float_type(&[input, weights].into_iter().chain(bias).collect::<Vec<_>>())?;
     let (rank, groups) = (input.rank(), call.int("group")?.unwrap_or(1));
     if rank < 3 || weights.rank() != rank || groups < 1 {
         return Err(invalid(
@@ -56,17 +55,9 @@ pub fn convolve(call: &Call) -> Outputs {
     })?;
 
     let channels_last: Vec<_> = [0].into_iter().chain(2..rank).chain([1]).collect();
-    let margins: Vec<_> =
-        window.0.iter().map(|slide| slide.margin).filter(|margin| !margin.is_empty()).collect();
-    let layout = Layout::new(padded_shape(input, &margins)?, &channels_last);
-    let padded = if margins.is_empty() {
-        input.clone()
-    } else {
-        filled(input, &margins, Term::number(ty, 0.0), layout)?
-    };
     let shape = window.result_shape(input.shape()[0], filters);
     let convolution = Convolution {
-        input: padded.permuted(&channels_last),
+        input: input.permuted(&channels_last),
         weights: weights.permuted(&(2..rank).chain([1, 0]).collect::<Vec<_>>()),
         shape: channels_last.iter().map(|&axis| shape[axis]).collect(),
         window,
@@ -76,7 +67,7 @@ pub fn convolve(call: &Call) -> Outputs {
         1 if (last.dilation == 1 || last.size == 1)
             && convolution.window.taps() / last.size <= MAX_ROWS =>
         {
-            convolution.by_rows(!margins.is_empty())?
+            convolution.by_rows()?
         }
         2.. if depth.is(1) => convolution.by_channels(filters / groups)?,
         _ => convolution.by_patches(groups.into())?,
@@ -101,17 +92,30 @@ impl Convolution {
         *self.weights.shape().last_chunk().expect("the weights have both")
     }
 
+    /// `input` with zeros round it. Along the window's last axis, it has `unit` elements for each place.
+    fn padded(&self, input: &Tensor, unit: Term) -> Traced<Tensor> {
+        let margin = |(axis, slide): (usize, &Slide)| {
+            let unit = if axis == self.window.0.len() { unit } else { 1.into() };
+            Margin { axis, before: slide.margin.before * unit, after: slide.margin.after * unit }
+        };
+        if self.window.0.iter().all(|slide| slide.margin.is_empty()) {
+            return Ok(input.clone());
+        }
+        let margins: Vec<_> = (1..).zip(&self.window.0).map(margin).collect();
+        filled(input, &margins, self.zero(), Layout::row_major(padded_shape(input, &margins)?))
+    }
+
     /// A product for each row of the window, which reads the input where it lies.
-    fn by_rows(&self, is_padded: bool) -> Traced<Tensor> {
+    fn by_rows(&self) -> Traced<Tensor> {
         let ([depth, filters], width) =
             (self.channels(), self.window.0[self.window.0.len() - 1].size);
         let (rows, run) = (self.window.taps() / width, depth * width);
         let weights = self.weights.reshaped(vec![rows.into(), run, filters])?;
         let (outer, &[length, _]) = self.input.shape().split_last_chunk().expect("it has channels");
-        let joins_taps = width > 1 || is_padded;
+        let joins_taps = width > 1;
         let input = match joins_taps {
-            true => self.input.reshaped([outer, &[length * depth]].concat())?,
-            false => self.input.clone(),
+            true => self.padded(&self.input.reshaped([outer, &[length * depth]].concat())?, depth)?,
+            false => self.padded(&self.input, 1.into())?,
         };
         Layout::row_major(self.shape.clone()).sweep(&[&input, &weights], &|at| {
             let (&filter, places) = at[1..].split_last().expect("it has channels");
@@ -133,14 +137,15 @@ impl Convolution {
 
     /// Each channel by itself, with `each` filters. No input serves two groups, so it is no product.
     fn by_channels(&self, each: Term) -> Traced<Tensor> {
+        let input = self.padded(&self.input, 1.into())?;
         let weights = self
             .weights
             .reshaped(vec![self.window.taps().into(), self.channels()[1]])?
             .in_row_major()?;
-        Layout::row_major(self.shape.clone()).sweep(&[&self.input, &weights], &|at| {
+        Layout::row_major(self.shape.clone()).sweep(&[&input, &weights], &|at| {
             let (&filter, places) = at[1..].split_last().expect("it has channels");
             self.window.fold(self.zero(), |tap, total| {
-                let x = self.input.at(&[
+                let x = input.at(&[
                     &at[..1],
                     &self.window.indices(places, tap),
                     &[filter / each],
@@ -153,12 +158,13 @@ impl Convolution {
 
     /// Copies out what each place of the window covers, as a row of a matrix for each group.
     fn by_patches(&self, groups: Term) -> Traced<Tensor> {
+        let input = self.padded(&self.input, 1.into())?;
         let ([depth, filters], taps) = (self.channels(), Term::from(self.window.taps()));
         let places = &self.shape[..self.shape.len() - 1];
         let layout = Layout::row_major(vec![groups, product(places), taps, depth]);
-        let patches = layout.sweep(&[&self.input], &|at| {
+        let patches = layout.sweep(&[&input], &|at| {
             let place = unravel(places, at[1]);
-            self.input.at(&[
+            input.at(&[
                 &place[..1],
                 &self.window.indices(&place[1..], at[2]),
                 &[at[0] * depth + at[3]],

@@ -60,6 +60,15 @@ macro_rules! operators {
     };
 }
 
+/// What stands for the `Log` of a `ReduceSum` of an `Exp`.
+pub const LOG_SUM_EXP: Operator = Operator {
+    name: "Log",
+    since: 6,
+    attributes: "axes keepdims noop_with_empty_axes",
+    fixed: &[1],
+    trace: |call| reductions::by_axes(call, reductions::log_sum_exp),
+};
+
 // Name, first opset, attributes, inputs to fix, and definition.
 operators! {
     Abs 6 "" [] |call| elementwise::primitive(call, ScalarOp::Abs);

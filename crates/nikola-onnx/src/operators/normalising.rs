@@ -2,7 +2,7 @@
 
 use super::call::float_type;
 use super::elementwise::converted;
-use super::reductions::{mean, transform_lanes};
+use super::reductions::{log_sum_exp_parts, mean, transform_lanes};
 use super::shapes::as_matrix;
 use super::{Call, Outputs};
 use crate::checks::{check, invalid, unsupported};
@@ -20,14 +20,13 @@ pub fn softmax(call: &Call, is_log: bool) -> Outputs {
     let each =
         |lane, function: &dyn Fn(Value) -> Value| array::pointwise(&[lane], &|x| function(x[0]));
     let transform = |lane: Value| {
+        if is_log {
+            let (most, rest) = log_sum_exp_parts(lane)?;
+            return each(lane, &|x| x - most - rest);
+        }
         let most = array::reduce_by(lane, ScalarOp::Max)?;
         let powers = each(lane, &|x| Value::math(MathFunction::Exp, &[x - most]))?;
-        let total = array::reduce_by(powers, ScalarOp::Add)?;
-        if is_log {
-            let offset = Value::math(MathFunction::Ln, &[total]);
-            return each(lane, &|x| x - most - offset);
-        }
-        let share = total.recip();
+        let share = array::reduce_by(powers, ScalarOp::Add)?.recip();
         each(powers, &|power| power * share)
     };
     if call.opset >= 13 {

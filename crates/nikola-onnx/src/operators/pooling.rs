@@ -2,9 +2,9 @@
 
 use super::call::{float_type, number_type};
 use super::reductions::mean;
-use super::window::Window;
+use super::window::{Slide, Window};
 use super::{Call, Outputs};
-use crate::checks::invalid;
+use crate::checks::{invalid, unsupported};
 use crate::tensor::{Tensor, ravel};
 use crate::term::Term;
 use nikola_lang::library::Traced;
@@ -92,6 +92,13 @@ pub fn average(call: &Call) -> Outputs {
     let pool = Pool::of(call)?;
     let ty = float_type(&[pool.input])?;
     let (zero, counts_margins) = (Term::number(ty, 0.0), call.flag("count_include_pad", false)?);
+    // ONNX's reference counts the overhang. ONNX Runtime and PyTorch do not, and undilated pools come from those.
+    let any = |test: fn(&Slide) -> bool| pool.window.0.iter().any(test);
+    if counts_margins && any(|slide| slide.overhangs) && any(|slide| slide.dilation > 1) {
+        return Err(unsupported(
+            "ceil_mode with both count_include_pad and dilations is not supported: runtimes disagree on its divisor",
+        ));
+    }
     let is_whole = pool
         .window
         .0

@@ -9,6 +9,9 @@ use crate::term::Term;
 use nikola_lang::library::Traced;
 use nikola_lang::table::{Check, ScalarType};
 
+/// A matrix with this many elements does not stay in the cache between calls.
+const LARGE: i64 = 1 << 16;
+
 /// As in NumPy: the axes before the last two broadcast, and a vector stands for a row or a column.
 pub fn matmul(left: &Tensor, right: &Tensor) -> Traced<Tensor> {
     let zero = Term::number(number_type(&[left, right])?, 0.0);
@@ -31,7 +34,8 @@ pub fn matmul(left: &Tensor, right: &Tensor) -> Traced<Tensor> {
     let turns = if depth.known().is_some() { depth } else { inner };
     let batches = broadcast_shape(&[left_batches, right_batches])?;
     let whole = |matrix: [Term; 2]| [&batches[..], &matrix].concat();
-    Layout::row_major(whole([rows, columns])).sweep(&[left, right], &|at| {
+    let layout = Layout::row_major(whole([rows, columns]));
+    let element = |at: &[Term]| {
         let (batch, &[row, column]) = at.split_last_chunk().expect("it has rows and columns");
         turns.times(zero, |turn, total| {
             let x = left.broadcast_at(&whole([rows, inner]), &[batch, &[row, turn]].concat())?;
@@ -39,7 +43,13 @@ pub fn matmul(left: &Tensor, right: &Tensor) -> Traced<Tensor> {
                 right.broadcast_at(&whole([depth, columns]), &[batch, &[turn, column]].concat())?;
             Ok(x.mul_add(y, total))
         })
-    })
+    };
+    if layout.order != [batches.len() + 1] || right.len().known() < Some(LARGE) {
+        return layout.sweep(&[left, right], &element);
+    }
+    // With its one row stored, a vector times a large matrix is a product too, and reads panels in order.
+    let with_row = Layout { order: vec![batches.len(), batches.len() + 1], ..layout.clone() };
+    Tensor::stored(with_row.sweep(&[left, right], &element)?.stage()?.expect("it is an array"), layout)
 }
 
 fn transposed_if(call: &Call, flag: &str, matrix: &Tensor) -> Traced<Tensor> {

@@ -1,7 +1,7 @@
 //! Operators along axes. Each takes its elements in the row-major order of those axes, however they
 //! are stored, so that no choice of layout shows in a result.
 
-use super::call::{number_type, only_element, resolve, resolve_all};
+use super::call::{float_type, number_type, only_element, resolve, resolve_all};
 use super::elementwise::{greatest, least};
 use super::indexing::with;
 use super::shapes::without_axes;
@@ -10,7 +10,7 @@ use crate::checks::unsupported;
 use crate::tensor::{Layout, Tensor};
 use crate::term::{Term, product, terms, values};
 use nikola_lang::library::{Traced, Value, array, nest, scan};
-use nikola_lang::table::{ScalarOp, ScalarType};
+use nikola_lang::table::{MathFunction, ScalarOp, ScalarType};
 
 /// The array of the elements along `axes`, where the others are at `at`.
 fn lane(input: &Tensor, axes: &[usize], at: &[Term]) -> Traced<Value> {
@@ -89,6 +89,24 @@ pub fn mean(input: &Tensor, axes: &[usize]) -> Traced<Tensor> {
     let ty = number_type(&[input])?;
     let count = product(&axes.iter().map(|&axis| input.shape()[axis]).collect::<Vec<_>>()).cast(ty);
     reduce(input, axes, &|lane| Ok(total(lane)? / count))
+}
+
+/// The greatest element of `lane`, and the logarithm of the sum of `exp(x - greatest)`. The term
+/// that is exactly 1 is left out of the sum, where it would round the small ones away.
+pub fn log_sum_exp_parts(lane: Value) -> Traced<(Value, Value)> {
+    let most = array::reduce(&[lane], &[lane.like(f64::NEG_INFINITY)], &|pair| Ok(vec![pair[0].max(pair[1])]))?[0];
+    let parts = array::map(&[lane], &|x| {
+        let is_most = x[0].equals(most);
+        let power = is_most.select(most.like(0.0), Value::math(MathFunction::Exp, &[x[0] - most]));
+        Ok(vec![power, is_most.cast(most.scalar())])
+    })?;
+    let sums = array::reduce(&parts, &[most.like(0.0); 2], &|x| Ok(vec![x[0] + x[2], x[1] + x[3]]))?;
+    Ok((most, Value::math(MathFunction::Ln1p, &[sums[0] + (sums[1] - 1.0)])))
+}
+
+pub fn log_sum_exp(input: &Tensor, axes: &[usize]) -> Traced<Tensor> {
+    float_type(&[input])?;
+    reduce(input, axes, &|lane| log_sum_exp_parts(lane).map(|(most, rest)| (most + rest).into()))
 }
 
 pub fn max(input: &Tensor, axes: &[usize]) -> Traced<Tensor> {

@@ -81,10 +81,10 @@ NK_INLINE i64 nk_gap(i64 from, i64 to, i64 most) {
   return to < from ? -1 : (u64)to - (u64)from > (u64)most ? most : to - from;
 }
 
-// The rows in a tile of a product, a multiple of `unit`. A tall tile spreads the cost of packing,
-// but its rows should stay in the last cache, and there must be tiles enough to share out.
-NK_INLINE i64 nk_tile_height(i64 rows, i64 tiles_across, i64 unit) {
-  i64 down = rows / 1536 + 1, wanted = 15 / (tiles_across + 1) + 1, most = rows / 96;
+// The rows in a tile of a product, a multiple of `unit` and about `tallest` at most. There must be
+// tiles enough to share out.
+NK_INLINE i64 nk_tile_height(i64 rows, i64 tiles_across, i64 unit, i64 tallest) {
+  i64 down = rows / tallest + 1, wanted = 15 / (tiles_across + 1) + 1, most = rows / 96;
   if (down < wanted && down < most) down = wanted < most ? wanted : most;
   return (rows / down / unit + 1) * unit;
 }

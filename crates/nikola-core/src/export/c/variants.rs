@@ -5,6 +5,7 @@ use crate::cpu::{Isa, print_program};
 use crate::export::{comment, failure_table};
 use crate::interface::Interface;
 use crate::ir::Function;
+use crate::lower::Packing;
 use nikola_lang::{Error, ErrorKind, Result};
 
 /// Each instruction set, the best first, and what a compiler defines if it may use that.
@@ -35,7 +36,7 @@ fn choose(branches: &[(String, String)], otherwise: &str) -> String {
 }
 
 fn code_for(function: &Function, isa: Isa, math: Math) -> Result<(String, Interface)> {
-    let printed = print_program(function.clone(), isa, &Options { math, ..Options::default() })?;
+    let printed = print_program(function.clone(), isa, &Options { math, ..Options::default() }, Packing::InEachCall)?;
     let heading =
         format!("The program, for vectors of {} bytes:\n{}", isa.width(), printed.explanation);
     let pieces = printed.pieces.iter().flat_map(|piece| [&*piece.frame, &piece.definition]);

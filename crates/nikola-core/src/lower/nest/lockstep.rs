@@ -3,7 +3,7 @@
 
 use crate::analysis::{Interior, is_straight, unchecked};
 use crate::ir::{Map, Op, OpId, OpKind, RegionId, Type, ValueId};
-use crate::kernel::{Var, Writer};
+use crate::kernel::{Expr, Writer};
 use crate::lower::lanes::Lanes;
 use crate::lower::{Binding, Lowerer};
 
@@ -15,8 +15,10 @@ const MAX_STATE: usize = 1;
 pub struct Copy(Map<ValueId, Binding>);
 
 impl Copy {
-    pub fn at(index: ValueId, turn: Var) -> Self {
-        Self([(index, Binding::Lanes(Lanes::index(turn)))].into_iter().collect())
+    /// With these values of its indices.
+    pub fn at(indices: impl IntoIterator<Item = (ValueId, impl Into<Expr>)>) -> Self {
+        let bound = |(index, turn)| (index, Binding::Lanes(Lanes::index(turn)));
+        Self(indices.into_iter().map(bound).collect())
     }
 }
 

@@ -65,7 +65,7 @@ impl Lowerer<'_> {
     }
 
     /// Whether the panels of the product `op` are small, or fill enough lanes to be not much larger
-    /// than what they are packed from. `None` if it has none.
+    /// than what they are packed from. `None` if it has none that may be long.
     pub(super) fn suits_panels(&self, op: &Op, nest: &Nest, schedule: Schedule) -> Option<Expr> {
         let function = self.function;
         let panels = function[op.regions[0]]
@@ -75,8 +75,10 @@ impl Lowerer<'_> {
             .filter(|inner| function.ty(inner.result(0)).is_array());
         let lengths =
             panels.flat_map(Op::extents).filter(|&&length| nest.is_known(function, length));
+        let is_short = |length: &Expr| length.as_constant().is_some_and(|known| known.as_int() <= LONG_PANEL as i128);
         let longest = lengths
             .map(|&length| self.lanes(unchecked(function, length)).scalar())
+            .filter(|length| !is_short(length))
             .reduce(|a, b| a.max(b))?;
         let columns = self.lanes(op.extents()[op.extents().len() - 1]).scalar();
         Some(longest.le(LONG_PANEL).or(columns.ge(schedule.careful / 4)))
@@ -125,7 +127,7 @@ impl Lowerer<'_> {
                 this.notes.line(&format!("{TURNS_IN_LOCKSTEP} turns share the loop inside them"));
                 this.in_steps(length, TURNS_IN_LOCKSTEP, |this, turns| {
                     let mut copies: Vec<_> =
-                        turns.iter().map(|&turn| Copy::at(index, turn)).collect();
+                        turns.iter().map(|&turn| Copy::at([(index, turn)])).collect();
                     this.in_lockstep(&this.function[body].ops, &mut copies);
                     for (copy, &turn) in copies.iter().zip(turns) {
                         let values = this.yields_of(body, copy);

@@ -26,6 +26,7 @@ pub fn sweeps_to_inline(function: &Function) -> Vec<bool> {
         loads: vec![Some(Ops::new()); function.op_count()],
         costs: vec![0; function.value_count()],
         sizes: vec![0; function.op_count()],
+        ends_product: vec![false; function.op_count()],
         fates: vec![Fate::Stored; function.op_count()],
     };
     planner.survey(Function::BODY);
@@ -66,6 +67,8 @@ struct Planner<'f> {
     costs: Vec<u64>,
     /// How many operations the body of each repeated sweep has, with its own producers inlined.
     sizes: Vec<usize>,
+    /// Whether each sweep is a product, or a map that one can be fused into.
+    ends_product: Vec<bool>,
     fates: Vec<Fate<'f>>,
 }
 
@@ -77,6 +80,7 @@ impl<'f> Planner<'f> {
             self.parents[id.index()] = region;
             if op.is_sweep() && op.sinks().all(|layout| layout.sink == Sink::Store) {
                 self.order.push(id);
+                self.ends_product[id.index()] = is_product(function, op);
             }
             op.operands.iter().for_each(|&operand| {
                 self.note_use(operand, (op.kind == OpKind::Load).then_some(id))
@@ -106,7 +110,13 @@ impl<'f> Planner<'f> {
         let function = self.function;
         let body = function[sweep].regions[0];
         let yields = &function[body].yields;
-        if self.loads[sweep.index()].is_none() || self.heights[body.index()] > 1 {
+        self.ends_product[sweep.index()] |= self.follows_product(sweep);
+        // Storing what follows a product costs no more than storing the product would.
+        if self.loads[sweep.index()].is_none() || self.heights[body.index()] > 1 || self.ends_product[sweep.index()] {
+            return;
+        }
+        // A branch in each turn of a product costs far more than a copy before it.
+        if self.heights[body.index()] == 1 && self.loads[sweep.index()].iter().flatten().any(|&load| self.is_in_turns(load)) {
             return;
         }
         self.sizes[sweep.index()] = self.inlined_size(body);
@@ -121,6 +131,23 @@ impl<'f> Planner<'f> {
                 self.costs[array.index()] = self.cost_within(body, value);
             }
         }
+    }
+
+    /// Whether `sweep` is all that reads some product, at its own index, and so can take that in.
+    fn follows_product(&self, sweep: OpId) -> bool {
+        let (function, body) = (self.function, self.function[sweep].regions[0]);
+        let is_in_place = |&load: &OpId| self.parents[load.index()] == body && function[load].operands[1..] == function[body].params[..];
+        function[body].ops.iter().filter(|&&op| function[op].kind == OpKind::Load).any(|&load| {
+            matches!(function.def(function[load].operands[0]), Def::Result(producer)
+                if self.ends_product[producer.index()]
+                    && self.loads[producer.index()].as_ref().is_some_and(|loads| loads.iter().all(is_in_place)))
+        })
+    }
+
+    /// Whether `load` is in the loop of a product.
+    fn is_in_turns(&self, load: OpId) -> bool {
+        let mut owners = self.enclosing(self.parents[load.index()]).map(|(_, owner)| owner);
+        owners.any(|owner| self.function[owner].kind == OpKind::For) && owners.any(|owner| self.ends_product[owner.index()])
     }
 
     fn inlined_size(&self, body: RegionId) -> usize {
@@ -202,7 +229,7 @@ impl<'f> Planner<'f> {
         if let Some(Some(place)) = places.next()
             && places.all(|other| other == Some(place))
             && place.depth + height <= MAX_DEPTH
-            && (!is_product(self.function, &self.function[sweep]) || self.keeps_tiles(place))
+            && (!self.ends_product[sweep.index()] || self.keeps_tiles(place))
         {
             self.fates[sweep.index()] = Fate::Once(place);
         }
