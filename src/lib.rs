@@ -92,6 +92,10 @@ struct StreamsPage;
 #[doc = include_str!("../docs/mapping.md")]
 struct MappingPage;
 
+#[cfg(all(doctest, feature = "onnx"))]
+#[doc = include_str!("../docs/onnx.md")]
+struct OnnxPage;
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/precompile.md")]
 struct PrecompilePage;

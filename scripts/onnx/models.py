@@ -69,7 +69,7 @@ def classifier(name: str, folder: Path) -> tuple[Path, cases.Inputs]:
     return cases.save(model, folder), {image.name: pixels}
 
 
-def main(name: str, folder: Path) -> None:
+def main(folder: Path, name: str) -> None:
     """Writes the case of one model."""
     if name == "minilm":
         minilm(folder)
@@ -81,4 +81,4 @@ def main(name: str, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]))
+    main(Path(sys.argv[1]), sys.argv[2])

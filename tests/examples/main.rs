@@ -1,6 +1,7 @@
 //! The examples, run as a user runs them.
 
 mod black_scholes;
+mod embed;
 mod export;
 mod hardware;
 mod json_parser;

@@ -28,7 +28,8 @@ impl Case {
     /// # Panics
     /// Unless `folder` holds a case.
     pub fn read(folder: &Path) -> Self {
-        let facts: Value = serde_json::from_slice(&fs::read(folder.join("case.json")).unwrap()).unwrap();
+        let facts: Value =
+            serde_json::from_slice(&fs::read(folder.join("case.json")).unwrap()).unwrap();
         let bytes = fs::read(folder.join("arrays.bin")).unwrap();
         let mut rest = &bytes[..];
         let mut arrays = |list: &Value| -> Vec<_> {
@@ -36,7 +37,10 @@ impl Case {
                 let ty = ScalarType::named(entry["type"].as_str().unwrap()).unwrap();
                 let shape: Vec<usize> = serde_json::from_value(entry["shape"].clone()).unwrap();
                 let own = rest.split_off(..shape.iter().product::<usize>() * ty.size()).unwrap();
-                (entry["name"].as_str().unwrap().to_owned(), AnyArray::from_bytes(ty, &shape, own).unwrap())
+                (
+                    entry["name"].as_str().unwrap().to_owned(),
+                    AnyArray::from_bytes(ty, &shape, own).unwrap(),
+                )
             };
             list.as_array().unwrap().iter().map(array).collect()
         };
@@ -58,14 +62,18 @@ impl Case {
         for (output, (found, wanted)) in found.iter().zip(wanted).enumerate() {
             let ty = found.ty().scalar;
             for (position, words) in found.words().zip(wanted.words()).enumerate() {
-                let [found, wanted] = [words.0, words.1].map(|word| nikola_core::ir::Constant::from_bits(ty, word));
+                let [found, wanted] =
+                    [words.0, words.1].map(|word| nikola_core::ir::Constant::from_bits(ty, word));
                 if found == wanted {
                     continue;
                 }
                 let difference = (found.as_float() - wanted.as_float()).abs();
-                let is_close = difference.is_finite() && difference <= absolute + relative * wanted.as_float().abs();
+                let is_close = difference.is_finite()
+                    && difference <= absolute + relative * wanted.as_float().abs();
                 if !(ty.is_float() && is_close) {
-                    return Err(format!("element {position} of output {output} is {found}, not {wanted}"));
+                    return Err(format!(
+                        "element {position} of output {output} is {found}, not {wanted}"
+                    ));
                 }
                 greatest = greatest.max(difference);
             }

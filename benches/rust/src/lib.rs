@@ -1,5 +1,6 @@
 //! The benchmark's workloads, in nikola and in plain Rust, as a library that `compare.py` loads.
 
+pub mod cases;
 mod data;
 mod ffi;
 mod job;

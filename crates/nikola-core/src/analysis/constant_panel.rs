@@ -21,10 +21,17 @@ struct Course {
 
 impl<'f> ConstantPanel<'f> {
     /// `value`, if it is such a load by the loop indices `turn` and `column`.
-    pub fn of(function: &'f Function, value: ValueId, turn: ValueId, column: ValueId) -> Option<Self> {
+    pub fn of(
+        function: &'f Function,
+        value: ValueId,
+        turn: ValueId,
+        column: ValueId,
+    ) -> Option<Self> {
         let known = |value| usize::try_from(function.as_constant(value)?.as_int()).ok();
         let course = |index| match function.def(index) {
-            Def::Index { extent } => Some(Course { count: known(unchecked(function, extent))?, stride: 0 }),
+            Def::Index { extent } => {
+                Some(Course { count: known(unchecked(function, extent))?, stride: 0 })
+            }
             _ => None,
         };
         let load = function.producer(value).filter(|op| op.kind == OpKind::Load)?;
@@ -42,7 +49,9 @@ impl<'f> ConstantPanel<'f> {
             };
             match course {
                 // An index on two axes could make the panels much larger than the array.
-                Some(course) if course.count <= extent && course.stride == 0 => course.stride = stride,
+                Some(course) if course.count <= extent && course.stride == 0 => {
+                    course.stride = stride
+                }
                 Some(_) => return None,
                 None => panel.start += stride * known(index).filter(|&index| index < extent)?,
             }
@@ -63,7 +72,12 @@ impl<'f> ConstantPanel<'f> {
         let run = |row: usize| {
             let (left, turn) = (row / turns * width, row % turns);
             let from = self.start + turn * self.turn.stride + left * self.column.stride;
-            Run { from, stride: self.column.stride, to: row * width, count: width.min(columns - left) }
+            Run {
+                from,
+                stride: self.column.stride,
+                to: row * width,
+                count: width.min(columns - left),
+            }
         };
         self.data.rearranged(rows * width, (0..rows).map(run))
     }

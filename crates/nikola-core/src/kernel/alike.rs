@@ -19,7 +19,9 @@ pub struct Likeness {
 /// The same of two launches, whose comments may differ, and whose checks may all be renumbered by
 /// one amount.
 pub fn kernel_likeness(model: &Stmt, other: &Stmt) -> Option<Likeness> {
-    let (Stmt::Launch { task, body, .. }, Stmt::Launch { task: own_task, body: own, .. }) = (model, other) else {
+    let (Stmt::Launch { task, body, .. }, Stmt::Launch { task: own_task, body: own, .. }) =
+        (model, other)
+    else {
         return None;
     };
     let mut matcher = Matcher { is_of_kernels: true, ..Matcher::default() };
@@ -84,7 +86,8 @@ impl Matcher {
             (Not(x), Not(y)) => self.exprs(x, y),
             (Apply(a, i, x), Apply(b, j, y)) => (a, i) == (b, j) && self.lists(x, y),
             (Call("fail", _, x), Call("fail", _, y)) if self.is_of_kernels => {
-                let number = |given: &[Expr]| given[1].as_constant().map_or(0, |n| n.as_int() as i64);
+                let number =
+                    |given: &[Expr]| given[1].as_constant().map_or(0, |n| n.as_int() as i64);
                 let shift = number(y) - number(x);
                 *self.shift.get_or_insert(shift) == shift && self.lists(&x[2..], &y[2..])
             }

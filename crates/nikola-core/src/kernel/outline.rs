@@ -29,7 +29,13 @@ pub fn outline(main: &mut Block, width: usize) -> Vec<Routine> {
     });
     let twins = twins(main, &mut next_var);
     let spiller = Spiller { width, next_var, spilled: Set::default() };
-    let mut outliner = Outliner { routines: Vec::new(), reads: Map::default(), spiller, twins, kernels: Map::default() };
+    let mut outliner = Outliner {
+        routines: Vec::new(),
+        reads: Map::default(),
+        spiller,
+        twins,
+        kernels: Map::default(),
+    };
     main.iter().for_each(|stmt| count_reads(stmt, &mut outliner.reads));
     outliner.block(main);
     spread(main, &mut outliner.routines);
@@ -168,7 +174,8 @@ impl Outliner {
         }
         let routine = self.kernels[&twin.model];
         let model = &self.routines[routine];
-        let [inputs, outputs] = [&model.inputs, &model.outputs].map(|vars| vars.iter().map(|var| twin.names[var]).collect());
+        let [inputs, outputs] = [&model.inputs, &model.outputs]
+            .map(|vars| vars.iter().map(|var| twin.names[var]).collect());
         let call = Stmt::Call { routine, inputs, outputs, tasks: Some(tasks) };
         count_reads(&call, &mut self.reads);
         call

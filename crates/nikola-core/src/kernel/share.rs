@@ -26,7 +26,8 @@ pub fn twins(main: &mut Block, next_var: &mut u32) -> Map<Var, Twin> {
     let mut by_size = Map::<usize, Vec<usize>>::default();
     for launch in launches {
         let models = by_size.entry(size(launch)).or_default();
-        let compare = |&family: &usize| Some((family, kernel_likeness(families[family].0, launch)?));
+        let compare =
+            |&family: &usize| Some((family, kernel_likeness(families[family].0, launch)?));
         match models.iter().rev().take(MAX_MODELS).find_map(compare) {
             Some((family, likeness)) => families[family].1.push((launch, likeness)),
             None => {

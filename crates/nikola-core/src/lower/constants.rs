@@ -46,7 +46,10 @@ impl Lowerer<'_> {
             let (&[turn], &[count]) = (&body.params[..], op.extents()) else { continue };
             let panel = |&value: &ValueId| ConstantPanel::of(function, value, turn, column);
             let panels: Option<Vec<_>> = body.yields.iter().map(panel).collect();
-            for (result, panel) in op.results().zip(panels.filter(|_| function.as_constant(count).is_some()).unwrap_or_default()) {
+            for (result, panel) in op
+                .results()
+                .zip(panels.filter(|_| function.as_constant(count).is_some()).unwrap_or_default())
+            {
                 let pointer = self.constant_pointer(panel.packed(width).into());
                 let first = Array::new(pointer, Expr::Null, vec![panel.turns().into()]);
                 self.packed_panels.insert(result, Array { lanes: width, ..first });
@@ -56,10 +59,16 @@ impl Lowerer<'_> {
 }
 
 /// The constants in order. One that `main` never reads, since it has been packed, is left empty.
-pub fn still_read(constants: Vec<(Var, Arc<Data>)>, main: &Block, packing: Packing) -> Vec<Arc<Data>> {
+pub fn still_read(
+    constants: Vec<(Var, Arc<Data>)>,
+    main: &Block,
+    packing: Packing,
+) -> Vec<Arc<Data>> {
     let mut declared = Set::default();
     main.iter().for_each(|stmt| stmt.walk(&mut |stmt| declared.extend(stmt.declares())));
-    let kept = |(pointer, data): (Var, Arc<Data>)| match packing == Packing::InEachCall || declared.contains(&pointer) {
+    let kept = |(pointer, data): (Var, Arc<Data>)| match packing == Packing::InEachCall
+        || declared.contains(&pointer)
+    {
         true => data,
         false => Data::new(data.ty(), &[]).into(),
     };

@@ -4,8 +4,8 @@ use super::arrays::{Array, Destination};
 use super::lanes::Lanes;
 use super::{Binding, Lowerer};
 use crate::ir::{
-    Def, Function, Map, Op, OpKind, RegionId, ScalarType, Set, Sink, SinkLayout, SiteId,
-    Type, ValueId, Values,
+    Def, Function, Map, Op, OpKind, RegionId, ScalarType, Set, Sink, SinkLayout, SiteId, Type,
+    ValueId, Values,
 };
 use crate::kernel::{Expr, Kind, Stmt, Writer, call};
 

@@ -115,7 +115,8 @@ impl Packer<'_> {
             needed(source, path, values).into_iter().for_each(|op| this.copy_op(op));
             this.copier.images(values)
         };
-        let is_constant = |&value| ConstantPanel::of(source, value, indices[0], product.column).is_some();
+        let is_constant =
+            |&value| ConstantPanel::of(source, value, indices[0], product.column).is_some();
         // Such panels cannot fail, and without a guard a back end can see what they are.
         let elements = if values.iter().all(is_constant) {
             compute(self)
@@ -124,7 +125,8 @@ impl Packer<'_> {
             let computed = compute(self);
             let yes = self.copier.out.end(&computed);
             self.copier.out.begin(&[], &[]);
-            let zero = |&value: &ValueId| self.constant(Constant::from_int(source.ty(value).scalar, 0));
+            let zero =
+                |&value: &ValueId| self.constant(Constant::from_int(source.ty(value).scalar, 0));
             let zeros: Values = values.iter().map(zero).collect();
             let no = self.copier.out.end(&zeros);
             self.copier.out.add(OpKind::If, &[runs], &[yes, no], site)

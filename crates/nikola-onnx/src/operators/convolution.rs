@@ -114,7 +114,9 @@ impl Convolution {
         let (outer, &[length, _]) = self.input.shape().split_last_chunk().expect("it has channels");
         let joins_taps = width > 1;
         let input = match joins_taps {
-            true => self.padded(&self.input.reshaped([outer, &[length * depth]].concat())?, depth)?,
+            true => {
+                self.padded(&self.input.reshaped([outer, &[length * depth]].concat())?, depth)?
+            }
             false => self.padded(&self.input, 1.into())?,
         };
         Layout::row_major(self.shape.clone()).sweep(&[&input, &weights], &|at| {
@@ -145,12 +147,10 @@ impl Convolution {
         Layout::row_major(self.shape.clone()).sweep(&[&input, &weights], &|at| {
             let (&filter, places) = at[1..].split_last().expect("it has channels");
             self.window.fold(self.zero(), |tap, total| {
-                let x = input.at(&[
-                    &at[..1],
-                    &self.window.indices(places, tap),
-                    &[filter / each],
-                ]
-                .concat())?;
+                let x =
+                    input
+                        .at(&[&at[..1], &self.window.indices(places, tap), &[filter / each]]
+                            .concat())?;
                 Ok(x.mul_add(weights.at(&[tap, filter])?, total))
             })
         })

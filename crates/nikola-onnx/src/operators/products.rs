@@ -49,7 +49,10 @@ pub fn matmul(left: &Tensor, right: &Tensor) -> Traced<Tensor> {
     }
     // With its one row stored, a vector times a large matrix is a product too, and reads panels in order.
     let with_row = Layout { order: vec![batches.len(), batches.len() + 1], ..layout.clone() };
-    Tensor::stored(with_row.sweep(&[left, right], &element)?.stage()?.expect("it is an array"), layout)
+    Tensor::stored(
+        with_row.sweep(&[left, right], &element)?.stage()?.expect("it is an array"),
+        layout,
+    )
 }
 
 fn transposed_if(call: &Call, flag: &str, matrix: &Tensor) -> Traced<Tensor> {

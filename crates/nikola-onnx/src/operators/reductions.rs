@@ -94,13 +94,16 @@ pub fn mean(input: &Tensor, axes: &[usize]) -> Traced<Tensor> {
 /// The greatest element of `lane`, and the logarithm of the sum of `exp(x - greatest)`. The term
 /// that is exactly 1 is left out of the sum, where it would round the small ones away.
 pub fn log_sum_exp_parts(lane: Value) -> Traced<(Value, Value)> {
-    let most = array::reduce(&[lane], &[lane.like(f64::NEG_INFINITY)], &|pair| Ok(vec![pair[0].max(pair[1])]))?[0];
+    let most = array::reduce(&[lane], &[lane.like(f64::NEG_INFINITY)], &|pair| {
+        Ok(vec![pair[0].max(pair[1])])
+    })?[0];
     let parts = array::map(&[lane], &|x| {
         let is_most = x[0].equals(most);
         let power = is_most.select(most.like(0.0), Value::math(MathFunction::Exp, &[x[0] - most]));
         Ok(vec![power, is_most.cast(most.scalar())])
     })?;
-    let sums = array::reduce(&parts, &[most.like(0.0); 2], &|x| Ok(vec![x[0] + x[2], x[1] + x[3]]))?;
+    let sums =
+        array::reduce(&parts, &[most.like(0.0); 2], &|x| Ok(vec![x[0] + x[2], x[1] + x[3]]))?;
     Ok((most, Value::math(MathFunction::Ln1p, &[sums[0] + (sums[1] - 1.0)])))
 }
 

@@ -36,7 +36,12 @@ fn choose(branches: &[(String, String)], otherwise: &str) -> String {
 }
 
 fn code_for(function: &Function, isa: Isa, math: Math) -> Result<(String, Interface)> {
-    let printed = print_program(function.clone(), isa, &Options { math, ..Options::default() }, Packing::InEachCall)?;
+    let printed = print_program(
+        function.clone(),
+        isa,
+        &Options { math, ..Options::default() },
+        Packing::InEachCall,
+    )?;
     let heading =
         format!("The program, for vectors of {} bytes:\n{}", isa.width(), printed.explanation);
     let pieces = printed.pieces.iter().flat_map(|piece| [&*piece.frame, &piece.definition]);

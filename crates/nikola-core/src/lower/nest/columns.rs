@@ -52,7 +52,9 @@ impl Lowerer<'_> {
         let split = |first_row| (first_row, ops_fed_by(function, body, &indices[first_row..]));
         let (first_row, (for_column, for_row)) = (0..indices.len())
             .map(split)
-            .find(|(_, (for_column, for_row))| !arrays(for_column).is_empty() && arrays(for_row).is_empty())
+            .find(|(_, (for_column, for_row))| {
+                !arrays(for_column).is_empty() && arrays(for_row).is_empty()
+            })
             .unwrap_or_else(|| split(indices.len() - 1));
         let together = match self.shares_a_loop(&for_row, indices[first_row]) {
             true => self.rows_together(&sweep.extents[first_row..indices.len()]),
@@ -63,12 +65,15 @@ impl Lowerer<'_> {
 
     /// The last row stands in for those past the end, so a few known rows are cut to waste least.
     fn rows_together(&self, extents: &[Expr]) -> usize {
-        let times = |rows: usize, extent: &Expr| rows.checked_mul(extent.as_constant()?.as_int().try_into().ok()?);
+        let times = |rows: usize, extent: &Expr| {
+            rows.checked_mul(extent.as_constant()?.as_int().try_into().ok()?)
+        };
         let most = if self.width == 64 { MOST_IN_LOCKSTEP } else { ROWS_IN_LOCKSTEP };
         match extents.iter().try_fold(1, times) {
             Some(rows @ 1..) if rows <= most => rows,
             Some(rows @ 1..=SHORT) => {
-                let fewest = (ROWS_IN_LOCKSTEP..=most).min_by_key(|&together| rows.next_multiple_of(together));
+                let fewest = (ROWS_IN_LOCKSTEP..=most)
+                    .min_by_key(|&together| rows.next_multiple_of(together));
                 fewest.expect("there is a choice")
             }
             _ => ROWS_IN_LOCKSTEP,
@@ -82,9 +87,14 @@ impl Lowerer<'_> {
         let rows = self.declare_index("rows", Expr::product(rows));
         let width = sweep.schedule.careful;
         let across = self.declare_index("across", (columns + (width - 1)) / width);
-        let is_packed = !panels.is_empty() && panels.iter().all(|panel| self.packed_panels.contains_key(panel));
+        let is_packed =
+            !panels.is_empty() && panels.iter().all(|panel| self.packed_panels.contains_key(panel));
         let tallest = if is_packed { SHORT } else { TALL };
-        let height = call("tile_height", &[], [rows.into(), across.into(), together.max(ROWS_IN_LOCKSTEP).into(), tallest.into()]);
+        let height = call(
+            "tile_height",
+            &[],
+            [rows.into(), across.into(), together.max(ROWS_IN_LOCKSTEP).into(), tallest.into()],
+        );
         let height = self.declare_index("height", height);
         let down = self.declare_index("down", (rows + height - 1) / height);
         let count = batches.iter().fold(across * down, |count, extent| count * extent);
@@ -100,7 +110,8 @@ impl Lowerer<'_> {
         let (batches, row_extents) = outer.split_at(first_row);
         let Tiles { height, rows, across, down, count } = self.tiles(sweep);
         self.notes.line(&format!("goes down each tile, and takes {together} row(s) at a time"));
-        let (packed, unpacked): (Vec<_>, Vec<_>) = panels.iter().partition(|panel| self.packed_panels.contains_key(panel));
+        let (packed, unpacked): (Vec<_>, Vec<_>) =
+            panels.iter().partition(|panel| self.packed_panels.contains_key(panel));
         if !packed.is_empty() {
             self.notes.line("reads panels that were packed while compiling");
         }
@@ -116,8 +127,11 @@ impl Lowerer<'_> {
             let batch = this.declare_index("batch", strip / down);
             let indices = this.unravel(batch, batches).into_iter().map(Lanes::index);
             this.bind(batch_indices.iter().copied(), indices.map(Binding::Lanes));
-            let is_even = columns.as_constant().is_some_and(|known| known.as_int() % width as i128 == 0);
-            let group = if is_even { Group::full(width) } else {
+            let is_even =
+                columns.as_constant().is_some_and(|known| known.as_int() % width as i128 == 0);
+            let group = if is_even {
+                Group::full(width)
+            } else {
                 let count = this.declare_index("count", (columns - left).min(width));
                 this.partial_group(width, count)
             };
@@ -128,7 +142,9 @@ impl Lowerer<'_> {
                 this.in_steps(&length, together, |this, turns| {
                     let turns: Vec<_> =
                         turns.iter().map(|&turn| this.declare_index("row", top + turn)).collect();
-                    let copy = |&at: &Var| Copy::at(row_indices.iter().copied().zip(this.unravel(at, row_extents)));
+                    let copy = |&at: &Var| {
+                        Copy::at(row_indices.iter().copied().zip(this.unravel(at, row_extents)))
+                    };
                     let mut copies: Vec<_> = turns.iter().map(copy).collect();
                     this.in_lockstep(&for_row, &mut copies);
                     for (copy, at) in copies.iter().zip(turns) {
@@ -147,13 +163,15 @@ impl Lowerer<'_> {
     fn column_ops(&mut self, ops: &[OpId], left: Var) {
         for &id in ops {
             let results = self.function[id].results();
-            let firsts: Option<Vec<_>> = results.map(|result| self.packed_panels.get(&result).cloned()).collect();
+            let firsts: Option<Vec<_>> =
+                results.map(|result| self.packed_panels.get(&result).cloned()).collect();
             let Some(firsts) = firsts else {
                 self.scalar_ops(&[id]);
                 continue;
             };
             for (result, first) in self.function[id].results().zip(firsts) {
-                let data = self.declare("panel", first.data.kind, first.data + left * &first.extents[0]);
+                let data =
+                    self.declare("panel", first.data.kind, first.data + left * &first.extents[0]);
                 self.bind([result], [Binding::Array(Array { data, ..first })]);
             }
         }

@@ -75,7 +75,9 @@ impl Lowerer<'_> {
             .filter(|inner| function.ty(inner.result(0)).is_array());
         let lengths =
             panels.flat_map(Op::extents).filter(|&&length| nest.is_known(function, length));
-        let is_short = |length: &Expr| length.as_constant().is_some_and(|known| known.as_int() <= LONG_PANEL as i128);
+        let is_short = |length: &Expr| {
+            length.as_constant().is_some_and(|known| known.as_int() <= LONG_PANEL as i128)
+        };
         let longest = lengths
             .map(|&length| self.lanes(unchecked(function, length)).scalar())
             .filter(|length| !is_short(length))

@@ -112,11 +112,16 @@ impl<'f> Planner<'f> {
         let yields = &function[body].yields;
         self.ends_product[sweep.index()] |= self.follows_product(sweep);
         // Storing what follows a product costs no more than storing the product would.
-        if self.loads[sweep.index()].is_none() || self.heights[body.index()] > 1 || self.ends_product[sweep.index()] {
+        if self.loads[sweep.index()].is_none()
+            || self.heights[body.index()] > 1
+            || self.ends_product[sweep.index()]
+        {
             return;
         }
         // A branch in each turn of a product costs far more than a copy before it.
-        if self.heights[body.index()] == 1 && self.loads[sweep.index()].iter().flatten().any(|&load| self.is_in_turns(load)) {
+        if self.heights[body.index()] == 1
+            && self.loads[sweep.index()].iter().flatten().any(|&load| self.is_in_turns(load))
+        {
             return;
         }
         self.sizes[sweep.index()] = self.inlined_size(body);
@@ -136,7 +141,10 @@ impl<'f> Planner<'f> {
     /// Whether `sweep` is all that reads some product, at its own index, and so can take that in.
     fn follows_product(&self, sweep: OpId) -> bool {
         let (function, body) = (self.function, self.function[sweep].regions[0]);
-        let is_in_place = |&load: &OpId| self.parents[load.index()] == body && function[load].operands[1..] == function[body].params[..];
+        let is_in_place = |&load: &OpId| {
+            self.parents[load.index()] == body
+                && function[load].operands[1..] == function[body].params[..]
+        };
         function[body].ops.iter().filter(|&&op| function[op].kind == OpKind::Load).any(|&load| {
             matches!(function.def(function[load].operands[0]), Def::Result(producer)
                 if self.ends_product[producer.index()]
@@ -147,7 +155,8 @@ impl<'f> Planner<'f> {
     /// Whether `load` is in the loop of a product.
     fn is_in_turns(&self, load: OpId) -> bool {
         let mut owners = self.enclosing(self.parents[load.index()]).map(|(_, owner)| owner);
-        owners.any(|owner| self.function[owner].kind == OpKind::For) && owners.any(|owner| self.ends_product[owner.index()])
+        owners.any(|owner| self.function[owner].kind == OpKind::For)
+            && owners.any(|owner| self.ends_product[owner.index()])
     }
 
     fn inlined_size(&self, body: RegionId) -> usize {
