@@ -105,3 +105,18 @@ fn rare_branches_that_are_alike_share_a_function() {
     let count = |text| compiled.source().matches(text).count();
     assert!(count("if (branch_") >= count("NK_PART int branch_") + 2, "{}", compiled.source());
 }
+
+#[test]
+fn equal_kernels_share_a_function_and_still_fail_at_their_own_lines() {
+    let first_line = line!() + 2;
+    let lookups = |table: Vector<_, i64>, a: Vector<_, i64>, b: Vector<_, i64>| {
+        let first = a.map(|at| table.at(at) * 3);
+        let second = b.map(|at| table.at(at) * 3);
+        (first, second)
+    };
+    let compiled = Cpu::new().unwrap().compile(lookups).unwrap();
+    assert_eq!(compiled.source().matches("\nstruct kernel_").count(), 1);
+    assert_eq!(compiled.call(&[5, 7], &[1], &[0, 1]).unwrap(), (vec![21], vec![15, 21]));
+    assert_eq!(compiled.call(&[5, 7], &[2], &[0]).unwrap_err().line(), Some(first_line));
+    assert_eq!(compiled.call(&[5, 7], &[0], &[2]).unwrap_err().line(), Some(first_line + 1));
+}

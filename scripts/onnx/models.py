@@ -4,11 +4,12 @@ import math
 import sys
 from pathlib import Path
 
-import cases
 import numpy as np
 import onnx
 from huggingface_hub import hf_hub_download
 from onnx import numpy_helper
+
+import cases
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
 LIGHT = Path(onnx.__file__).parent / "backend/test/data/light"
@@ -44,7 +45,11 @@ def classifier(name: str, folder: Path) -> tuple[Path, cases.Inputs]:
     stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
     kept = [node for node in graph.node if node.op_type != "ConstantOfShape"]
     shapes = {name: array.shape for name, array in stored.items()}
-    shapes |= {node.output[0]: tuple(stored[node.input[0]]) for node in graph.node if node.op_type == "ConstantOfShape"}
+    shapes |= {
+        node.output[0]: tuple(stored[node.input[0]])
+        for node in graph.node
+        if node.op_type == "ConstantOfShape"
+    }
     tensors = {}
     for node in kept:
         for position, source in enumerate(node.input):
@@ -55,15 +60,19 @@ def classifier(name: str, folder: Path) -> tuple[Path, cases.Inputs]:
                 array = stored[source]
             elif len(shape) > 1:
                 # This keeps the activations near 1 through every layer.
-                array = random.standard_normal(shape, np.float32) * math.sqrt(2 / math.prod(shape[1:]))
+                array = random.standard_normal(shape, np.float32) * math.sqrt(
+                    2 / math.prod(shape[1:])
+                )
             elif node.op_type == "BatchNormalization" and position in {1, 4}:
-                array = random.uniform(0.5, 1, shape).astype(np.float32) * position ** 0.5
+                array = random.uniform(0.5, 1, shape).astype(np.float32) * position**0.5
             else:
                 array = random.uniform(-0.1, 0.1, shape).astype(np.float32)
             tensors[source] = numpy_helper.from_array(array, source)
     image = next(port for port in graph.input if port.name not in stored)
     scores = onnx.helper.make_tensor_value_info(kept[-1].input[0], onnx.TensorProto.FLOAT, None)
-    graph = onnx.helper.make_graph(kept, name, [image], [*graph.output, scores], list(tensors.values()))
+    graph = onnx.helper.make_graph(
+        kept, name, [image], [*graph.output, scores], list(tensors.values())
+    )
     model = onnx.helper.make_model(graph, opset_imports=model.opset_import, ir_version=4)
     pixels = random.standard_normal((1, 3, 224, 224), np.float32)
     return cases.save(model, folder), {image.name: pixels}

@@ -7,11 +7,12 @@ import sys
 import warnings
 from pathlib import Path
 
-import cases
 import numpy as np
 import onnx
 from onnx import TensorProto, numpy_helper
 from onnx.backend.test.case.node import collect_testcases
+
+import cases
 
 TYPES = {
     *(TensorProto.BOOL, TensorProto.FLOAT, TensorProto.DOUBLE),

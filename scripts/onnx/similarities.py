@@ -7,17 +7,18 @@ It puts the model in the folder, and prints the cosine of each sentence with the
 import sys
 from pathlib import Path
 
-import cases
-import models
 import numpy as np
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
+
+import cases
+import models
 
 
 def main(folder: Path, sentences: list[str]) -> None:
     """Embeds each sentence by itself, so that no padding is involved."""
     judge = cases.session(models.minilm(folder))
-    tokenizer = Tokenizer.from_file(hf_hub_download(models.MINILM, "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(hf_hub_download(models.MINILM, "tokenizer.json")).compile()
     directions = []
     for sentence in sentences:
         encoded = tokenizer.encode(sentence)

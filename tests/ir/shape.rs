@@ -210,3 +210,18 @@ fn math_keeps_its_name_until_it_is_expanded() {
     let expanded = Shape::new(passes::expand(named.function, &Options::default()).unwrap());
     assert!(expanded.has("exp", &[]).paths.len() > 5);
 }
+
+#[test]
+fn a_cheap_map_joins_the_product_before_it_and_not_the_one_after() {
+    let layers = |x: Matrix<f32>, w: Matrix<f32>| x.matmul(w).max(0.0).matmul(w);
+    let shape = optimised(layers);
+    let is_clamp = |path: &&String| path.ends_with("/max") && path.starts_with("sweep");
+    assert_eq!(shape.paths.iter().filter(is_clamp).collect::<Vec<_>>(), ["sweep/max"]);
+    shape.stores(2);
+}
+
+#[test]
+fn no_branch_is_fused_into_the_turns_of_a_product() {
+    let joined = |a: Matrix<f32>, b: Matrix<f32>, w: Matrix<f32>| a.concat(b).matmul(w);
+    optimised(joined).has("if", &["sweep/if"]).stores(2);
+}

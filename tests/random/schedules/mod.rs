@@ -146,7 +146,7 @@ families! {
     chains 10 stencils::CHAINS;
     time_loops 12 stencils::TIME_LOOPS;
     shifted_loads 14 stencils::SHIFTED_LOADS;
-    products 18 nests::PRODUCTS;
+    products 22 nests::PRODUCTS;
     outer_lanes 22 nests::OUTER_LANES;
     keys_and_segments 10 nests::KEYS_AND_SEGMENTS;
 }

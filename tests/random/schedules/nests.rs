@@ -11,6 +11,7 @@ pub const PRODUCTS: Family = Family {
     schedules: &[
         "in tiles",
         "packs a panel",
+        "packed while compiling",
         "takes 6 row(s) at a time",
         "takes 1 row(s) at a time",
     ],
@@ -45,7 +46,7 @@ fn product(rng: &mut Rng, Given { a, b, n, seed, .. }: Given) -> Results {
     let (height, width) = a.shape();
     let few = b.slice((0, 0), (height.min(20), width));
     let count = few.shape().0;
-    let made = match seed % 9 {
+    let made = match seed % 11 {
         0 => a.matmul(few.transpose()),
         1 => (a.transpose() * 2.0).matmul(b).max(0.0),
         2 => few.cast::<f64>().matmul(a.cast::<f64>().transpose()).cast(),
@@ -71,6 +72,22 @@ fn product(rng: &mut Rng, Given { a, b, n, seed, .. }: Given) -> Results {
                 for_loop(width, lit(0), step)
             });
             batches.reshape((2 * height, count)).cast()
+        }
+        // Batches share the panels, which are constant.
+        8 | 9 => {
+            let (depth, columns) = (rng.i64(1..9), [32, rng.i64(2..70)][seed as usize % 2]);
+            let weights: Vec<_> = (0..2 * depth * columns).map(|_| rng.f32()).collect();
+            let (weights, is_transposed) = (Vector::constant(&weights), rng.bool());
+            let weights = match is_transposed {
+                true => weights.reshape((columns, 2, depth)).permute([1, 2, 0]),
+                false => weights.reshape((2, depth, columns)),
+            };
+            let batches = generate((3, count, columns), |(batch, i, j)| {
+                for_loop(depth, batch.cast::<f32>(), |k, sum| {
+                    few.at((i, k + batch)).mul_add(weights.at((1, k, j)), sum)
+                })
+            });
+            batches.reshape((3 * count, columns))
         }
         _ => a.transpose() + b.transpose().reverse(),
     };
