@@ -43,8 +43,9 @@ def compare(side: str, name: str, folder: Path, feeds: Sequence[cases.Inputs], r
                 theirs += interleave({"peer": call}, 1, burst=BURST_SECONDS)["peer"]
             shape = "x".join(map(str, next(iter(inputs.values())).shape))
             by_median = statistics.median(theirs) / statistics.median(ours)
+            speed = min(theirs) / min(ours)
             print(
-                f"{name:<11}{shape:<13}{min(theirs):>10.2f}{min(ours):>10.2f}{min(theirs) / min(ours):>7.2f}"
+                f"{name:<11}{shape:<13}{min(theirs):>10.2f}{min(ours):>10.2f}{speed:>7.2f}"
                 f"{by_median:>10.2f}{error:>9.1e}{compiling:>11.1f}",
                 flush=True,
             )

@@ -221,6 +221,12 @@ fn a_cheap_map_joins_the_product_before_it_and_not_the_one_after() {
 }
 
 #[test]
+fn two_products_are_not_fused_into_one_sweep() {
+    let sum = |a: Matrix<f32>, b: Matrix<f32>| (a.matmul(b) + 1.0) + b.matmul(a).abs();
+    optimised(sum).has("for", &["sweep/for", "sweep/for"]).stores(2);
+}
+
+#[test]
 fn no_branch_is_fused_into_the_turns_of_a_product() {
     let joined = |a: Matrix<f32>, b: Matrix<f32>, w: Matrix<f32>| a.concat(b).matmul(w);
     optimised(joined).has("if", &["sweep/if"]).stores(2);

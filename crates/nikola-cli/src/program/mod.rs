@@ -1,10 +1,10 @@
 //! A program from a file: an ONNX model, or IR text.
 
 mod slot;
-pub mod weights;
+mod weights;
 
+pub use nikola_core::ir::weights::Weight;
 pub use slot::{Extent, Slot};
-pub use weights::Weight;
 
 use crate::failure::{Failure, Result, Status};
 use nikola::AnyArray;

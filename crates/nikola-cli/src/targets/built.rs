@@ -2,13 +2,12 @@
 
 use super::{Settings, Target};
 use crate::failure::Result;
-use crate::program::{Weight, weights};
 use crate::progress;
 use crate::report::Report;
 use nikola::{AnyArray, AnyTarget, Cuda, Device, ErrorKind};
 use nikola_core::backend::{Artifact, Executable};
 use nikola_core::cpu::{self, Isa};
-use nikola_core::ir::Function;
+use nikola_core::ir::{Function, weights};
 use nikola_core::profile::Stopwatch;
 use nikola_core::untyped;
 use nikola_rtl::generate::USUAL_LENGTH;
@@ -19,16 +18,7 @@ impl Settings {
     pub fn build(&self, target: Target, function: &Function) -> Result<Built> {
         match target {
             Target::Fpga => self.build_design(function),
-            Target::Cpu | Target::Cuda => self.build_as(target, function, false),
-            // Its explanation is the function's text, which would hold every weight.
-            Target::Interp => {
-                let (function, weights) = weights::lift(function);
-                let as_array = |data: &Weight| {
-                    AnyArray::from_bytes(data.ty(), &[data.elements().len()], data.as_bytes())
-                };
-                let weights = weights.iter().map(as_array).collect::<nikola::Result<_>>()?;
-                Ok(Built { weights, ..self.build_as(target, &function, false)? })
-            }
+            _ => self.build_as(target, function, false),
         }
     }
 
@@ -64,7 +54,7 @@ impl Settings {
                 let device = self.device(target, false)?;
                 let generate = || cpu::generate(function.clone(), Isa::native(), device.parts().1);
                 let artifact = progress::during("compiling for cpu", generate)?;
-                Ok(Built { target, device, artifact, weights: Vec::new(), note: None })
+                Ok(Built { target, device, artifact, note: None })
             }
             Target::Cuda => {
                 let device = Cuda::offline(self.architecture()?)?.with_math(self.math());
@@ -99,8 +89,6 @@ pub struct Built {
     pub target: Target,
     device: Device<AnyTarget>,
     pub artifact: Artifact,
-    /// What each call takes after the user's inputs.
-    weights: Vec<AnyArray>,
     /// What was chosen for the user.
     note: Option<String>,
 }
@@ -110,7 +98,7 @@ impl Built {
         let ((backend, options), label) =
             (device.parts(), format!("compiling for {}", target.name()));
         let artifact = progress::during(&label, || backend.build(function.clone(), options))?;
-        Ok(Self { target, device, artifact, weights: Vec::new(), note: None })
+        Ok(Self { target, device, artifact, note: None })
     }
 
     pub fn add_note(&self, report: &mut Report) {
@@ -135,8 +123,7 @@ impl Runner<'_> {
         inputs: &[&AnyArray],
         watch: Option<&mut Stopwatch>,
     ) -> Result<Vec<AnyArray>> {
-        let Built { target, artifact, weights, .. } = self.built;
-        let inputs = &inputs.iter().copied().chain(weights).collect::<Vec<_>>();
+        let Built { target, artifact, .. } = self.built;
         // SAFETY: the executable was loaded from this artifact.
         let call =
             || unsafe { untyped::call(&*self.executable, &artifact.interface, inputs, watch) };

@@ -27,11 +27,11 @@ impl<'f> ConstantPanel<'f> {
         turn: ValueId,
         column: ValueId,
     ) -> Option<Self> {
-        let known = |value| usize::try_from(function.as_constant(value)?.as_int()).ok();
+        let known = |value| {
+            usize::try_from(function.as_constant(unchecked(function, value))?.as_int()).ok()
+        };
         let course = |index| match function.def(index) {
-            Def::Index { extent } => {
-                Some(Course { count: known(unchecked(function, extent))?, stride: 0 })
-            }
+            Def::Index { extent } => Some(Course { count: known(extent)?, stride: 0 }),
             _ => None,
         };
         let load = function.producer(value).filter(|op| op.kind == OpKind::Load)?;
@@ -53,7 +53,10 @@ impl<'f> ConstantPanel<'f> {
                     course.stride = stride
                 }
                 Some(_) => return None,
-                None => panel.start += stride * known(index).filter(|&index| index < extent)?,
+                None => {
+                    let fixed = function.as_constant(index).and_then(|_| known(index));
+                    panel.start += stride * fixed.filter(|&index| index < extent)?;
+                }
             }
             stride = outer;
         }

@@ -13,7 +13,7 @@ mod tree;
 use crate::analysis::Lifetimes;
 use crate::backend::{Artifact, Backend, Executable, Log, Options};
 use crate::interface::Interface;
-use crate::ir::Function;
+use crate::ir::{Function, weights};
 use crate::profile::Stopwatch;
 use crate::{passes, text};
 use data::Datum;
@@ -27,7 +27,7 @@ pub struct Interpreter;
 impl Backend for Interpreter {
     fn build(&self, function: Function, options: &Options) -> Result<Artifact> {
         let function = passes::optimise(function, options)?;
-        let source = text::print(&function);
+        let source = text::print(&weights::lift(&function).0);
         let explanation = "the interpreter runs this IR one element at a time, on one thread:\n"
             .to_owned()
             + &source;

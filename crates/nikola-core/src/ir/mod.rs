@@ -24,6 +24,7 @@ mod function;
 mod rewrite;
 mod sites;
 mod verify;
+pub mod weights;
 
 pub use builder::Builder;
 pub use function::{Def, Function, Op, OpId, Ops, Region, RegionId, ValueId, Values};

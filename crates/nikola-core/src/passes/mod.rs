@@ -3,6 +3,7 @@
 //! No pass may lose a failure that a result depends on, or make one where the program had none.
 
 mod contract;
+mod cut;
 mod dead_code;
 mod delay;
 mod expand;
@@ -55,6 +56,7 @@ passes! {
     FLATTEN "flatten" flatten::flatten_products;
     JOIN "join" flatten::flatten_all;
     SPLIT "split" split::split_nests;
+    CUT "cut" cut::cut_loops;
     PACK "pack" |function| pack::pack(function, |_| true);
     PACK_NESTS "pack_nests" |function| pack::pack(function, |product| product.middle.is_some());
     QUIET "quiet" quiet::remove_prints;
@@ -89,6 +91,15 @@ fn run_and_tidy(function: &mut Function, passes: &[Pass]) -> Result<()> {
         if pass.apply(function)? {
             tidy(function)?;
         }
+    }
+    Ok(())
+}
+
+/// The same of one that leaves work in loops which need not be there.
+fn run_and_hoist(function: &mut Function, pass: Pass) -> Result<()> {
+    if pass.apply(function)? {
+        tidy(function)?;
+        run_and_tidy(function, &[HOIST])?;
     }
     Ok(())
 }
@@ -137,10 +148,7 @@ pub fn expand(mut function: Function, options: &Options) -> Result<Function> {
 pub fn arrange(mut function: Function, options: &Options) -> Result<Function> {
     if !options.unoptimised {
         run_and_tidy(&mut function, &[FLATTEN])?;
-        if PACK.apply(&mut function)? {
-            tidy(&mut function)?;
-            run_and_tidy(&mut function, &[HOIST])?;
-        }
+        [CUT, PACK].into_iter().try_for_each(|pass| run_and_hoist(&mut function, pass))?;
     }
     Ok(function)
 }
@@ -149,10 +157,7 @@ pub fn arrange(mut function: Function, options: &Options) -> Result<Function> {
 pub fn arrange_for_teams(mut function: Function, options: &Options) -> Result<Function> {
     if !options.unoptimised {
         run_and_tidy(&mut function, &[JOIN, PAIR])?;
-        if PACK_NESTS.apply(&mut function)? {
-            tidy(&mut function)?;
-            run_and_tidy(&mut function, &[HOIST])?;
-        }
+        run_and_hoist(&mut function, PACK_NESTS)?;
     }
     SPLIT.apply(&mut function)?;
     Ok(function)

@@ -15,7 +15,7 @@ use crate::term::{Term, product};
 use nikola_lang::library::Traced;
 use nikola_lang::table::Check;
 
-/// A window with more rows than this has its patches copied out, since each row is a loop of its own.
+/// A window with more rows than this has its patches copied out, since a CPU writes a loop for each.
 const MAX_ROWS: i64 = 8;
 
 /// All of its tensors have their channels last.
@@ -105,7 +105,7 @@ impl Convolution {
         filled(input, &margins, self.zero(), Layout::row_major(padded_shape(input, &margins)?))
     }
 
-    /// A product for each row of the window, which reads the input where it lies.
+    /// A product that reads the input where it lies, a row of the window at a time.
     fn by_rows(&self) -> Traced<Tensor> {
         let ([depth, filters], width) =
             (self.channels(), self.window.0[self.window.0.len() - 1].size);
@@ -121,18 +121,23 @@ impl Convolution {
         };
         Layout::row_major(self.shape.clone()).sweep(&[&input, &weights], &|at| {
             let (&filter, places) = at[1..].split_last().expect("it has channels");
-            (0..rows).try_fold(self.zero(), |total, row| {
-                let mut start =
-                    [&at[..1], &self.window.indices(places, (row * width).into())].concat();
-                let offset = if joins_taps {
-                    start.pop().expect("it has a window") * depth
-                } else {
-                    0.into()
+            (run * rows).times(self.zero(), |turn, total| {
+                let [row, along] = unravel(&[rows.into(), run], turn)[..] else {
+                    unreachable!("there are two")
                 };
-                run.times(total, |turn, total| {
-                    let x = input.at(&[&start[..], &[offset + turn]].concat())?;
-                    Ok(x.mul_add(weights.at(&[row.into(), turn, filter])?, total))
-                })
+                let (last, others) = self.window.0.split_last().expect("it has an axis");
+                let taps = unravel(&self.window.sizes()[..others.len()], row);
+                let outer = others
+                    .iter()
+                    .zip(places)
+                    .zip(taps)
+                    .map(|((slide, &place), tap)| slide.index(place, tap));
+                let start = last.index(places[others.len()], 0.into());
+                let inner =
+                    if joins_taps { vec![start * depth + along] } else { vec![start, along] };
+                let x =
+                    input.at(&[at[0]].into_iter().chain(outer).chain(inner).collect::<Vec<_>>())?;
+                Ok(x.mul_add(weights.at(&[row, along, filter])?, total))
             })
         })
     }

@@ -54,10 +54,11 @@ pub fn ravel(shape: &[Term], at: &[Term]) -> Term {
 /// The inverse of [`ravel`].
 pub fn unravel(shape: &[Term], mut position: Term) -> Vec<Term> {
     let mut at = vec![Term::from(0); shape.len()];
-    for axis in (1..shape.len()).rev().filter(|&axis| !shape[axis].is(1)) {
+    let first = shape.iter().position(|extent| !extent.is(1)).unwrap_or(0);
+    for axis in (first + 1..shape.len()).rev().filter(|&axis| !shape[axis].is(1)) {
         (at[axis], position) = (position % shape[axis], position / shape[axis]);
     }
-    at.iter_mut().take(1).for_each(|first| *first = position);
+    at.iter_mut().skip(first).take(1).for_each(|index| *index = position);
     at
 }
 

@@ -5,12 +5,12 @@ mod findings;
 
 use crate::failure::{Result, Status};
 use crate::inputs::{Given, Loaded, MadeUpArgs, Missing, ProgramArgs};
-use crate::program::weights;
 use crate::report::Report;
 use crate::targets::{Settings, Target};
 use compare::Tolerance;
 use findings::Findings;
 use nikola::{AnyArray, Math};
+use nikola_core::ir::weights;
 use std::ffi::OsString;
 
 /// Past these, a design takes many minutes to build or to simulate, so it must be asked for.

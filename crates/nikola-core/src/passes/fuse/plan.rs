@@ -27,6 +27,7 @@ pub fn sweeps_to_inline(function: &Function) -> Vec<bool> {
         costs: vec![0; function.value_count()],
         sizes: vec![0; function.op_count()],
         ends_product: vec![false; function.op_count()],
+        claimed: Set::default(),
         fates: vec![Fate::Stored; function.op_count()],
     };
     planner.survey(Function::BODY);
@@ -69,6 +70,8 @@ struct Planner<'f> {
     sizes: Vec<usize>,
     /// Whether each sweep is a product, or a map that one can be fused into.
     ends_product: Vec<bool>,
+    /// The bodies that a product has been fused into.
+    claimed: Set<RegionId>,
     fates: Vec<Fate<'f>>,
 }
 
@@ -234,14 +237,23 @@ impl<'f> Planner<'f> {
     fn place(&mut self, sweep: OpId) {
         let Some(loads) = &self.loads[sweep.index()] else { return };
         let mut places = loads.iter().map(|&load| self.landing(load, self.parents[sweep.index()]));
+        let place =
+            places.next().flatten().filter(|&first| places.all(|other| other == Some(first)));
         let height = self.heights[self.function[sweep].regions[0].index()];
-        if let Some(Some(place)) = places.next()
-            && places.all(|other| other == Some(place))
+        if let Some(place) = place
             && place.depth + height <= MAX_DEPTH
             && (!self.ends_product[sweep.index()] || self.keeps_tiles(place))
+            && (!is_product(self.function, &self.function[sweep]) || self.claim(place.region))
         {
             self.fates[sweep.index()] = Fate::Once(place);
         }
+    }
+
+    /// Whether the sweep with this `body` has no product so far. A GPU would tile only its first.
+    fn claim(&mut self, body: RegionId) -> bool {
+        let has_own = self.owners[body.index()]
+            .is_some_and(|owner| is_product(self.function, &self.function[owner]));
+        !has_own && self.claimed.insert(body)
     }
 
     /// Whether a product that lands at `place` is still one.
