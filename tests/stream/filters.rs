@@ -132,15 +132,19 @@ fn a_branch_may_run_a_long_block_ahead_of_another() {
 fn neighbours_on_one_node_become_one_kernel() {
     let wave =
         |name: &str, scale: f32| filter::map(name, move |x: Exp<_, f32>| (x * scale + 1.0).sqrt());
-    let mix = filter::window("mix", 2, 2, |pair| pair.at(0) - pair.at(1));
-    let bands = duplicate([wave("b", 2.0).then(wave("c", 3.0)), wave("d", 4.0)], [1, 1]);
+    let mix = filter::window("mix", 3, 3, |three| three.at(0) - three.at(1) + three.at(2));
+    let bands =
+        duplicate([wave("b", 2.0).then(wave("c", 3.0)), wave("d", 4.0), wave("e", 5.0)], [1, 1, 1]);
     let graph = Graph::new(wave("a", 1.0).then(bands).then(mix)).unwrap();
     let placed = graph.place(&one_node(&graph)).unwrap();
     let explanation = placed.explain();
-    assert_eq!(explanation.matches("kernel ").count(), 1, "{explanation}");
+    assert!(explanation.contains("kernels: 1, temporary arrays: 0"), "{explanation}");
     let wave = |x: f32, scale: f32| (x * scale + 1.0).sqrt();
     let a = wave(3.0, 1.0);
-    assert_eq!(output(&placed, &[3.0]).unwrap(), [wave(wave(a, 2.0), 3.0) - wave(a, 4.0)]);
+    assert_eq!(
+        output(&placed, &[3.0]).unwrap(),
+        [wave(wave(a, 2.0), 3.0) - wave(a, 4.0) + wave(a, 5.0)]
+    );
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod ends;
 mod failures;
 mod filters;
 mod layout;
+mod placing;
 mod random;
 mod ranks;
 mod reference;

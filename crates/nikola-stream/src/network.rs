@@ -54,6 +54,13 @@ impl Network {
         given as f64 + actor.filter().map_or(0.0, |filter| filter.operations * actor.firings as f64)
     }
 
+    /// How many elements an input of `length` gives.
+    pub fn output_length(&self, length: usize) -> usize {
+        let mut lengths = vec![length as u64; self.fields.len()];
+        (0..self.works.len()).for_each(|actor| _ = self.drain(actor, &mut lengths));
+        lengths[lengths.len() - 1] as usize
+    }
+
     /// Given the whole length of each of an actor's inputs, sets those of its outputs, and gives its
     /// firings. This is the one statement of what happens when a stream ends.
     pub fn drain(&self, actor: usize, lengths: &mut [u64]) -> u64 {
@@ -63,7 +70,7 @@ impl Network {
         match &actor.kind {
             ActorKind::Filter(filter) => {
                 let given = u128::from(length) * filter.gives as u128;
-                lengths[only] = given.div_ceil(takes.into()) as u64;
+                lengths[only] = given.div_ceil(takes.into()).min(1 << 62) as u64;
             }
             ActorKind::Split(Split::Duplicate) => {
                 actor.outputs.iter().for_each(|&edge| lengths[edge] = length);

@@ -3,8 +3,8 @@
 use crate::failure::from_io;
 use crate::network::fields_of;
 use crate::packed;
-use crate::runtime::Drain;
-use nikola_lang::host::read_word;
+use crate::runtime::{Drain, Outlet};
+use nikola_lang::host::{advise_huge_pages, read_word};
 use nikola_lang::table::Check;
 use nikola_lang::{Elem, Result};
 use std::fmt;
@@ -23,9 +23,10 @@ impl<'a, T: Elem> Sink<'a, T> {
         Self { drain: Box::new(drain), elements: PhantomData }
     }
 
-    /// Appends to a vector.
+    /// Appends to a vector. After a [`Source::slice`](crate::Source::slice), scalars are written
+    /// straight there.
     pub fn vec(elements: &'a mut Vec<T>) -> Self {
-        Self::new(|columns, len| append(elements, columns, len))
+        Self { drain: Box::new(Appender(elements)), elements: PhantomData }
     }
 
     /// Calls `each` with the elements as they come, some at a time. How many is not defined.
@@ -60,6 +61,29 @@ impl<'a, T: Elem> Sink<'a, T> {
             };
             written.map_err(|why| from_io("write", &why))
         })
+    }
+}
+
+struct Appender<'a, T>(&'a mut Vec<T>);
+
+impl<T: Elem> Outlet for Appender<'_, T> {
+    fn take(&mut self, columns: &[&[u8]], len: usize) -> Result<()> {
+        let old = self.0.len();
+        let is_in_place = columns[0].as_ptr() == self.0.as_ptr().wrapping_add(old).cast();
+        if !is_in_place || len > self.0.capacity() - old {
+            return append(self.0, columns, len);
+        }
+        // SAFETY: these are the vector's next elements, and have been written.
+        unsafe { self.0.set_len(old + len) };
+        Ok(())
+    }
+
+    fn room(&mut self, len: usize) -> Option<*mut u8> {
+        T::SCALAR?;
+        self.0.try_reserve(len).ok()?;
+        let start = self.0.as_mut_ptr().wrapping_add(self.0.len()).cast();
+        advise_huge_pages(start, len * size_of::<T>());
+        Some(start)
     }
 }
 

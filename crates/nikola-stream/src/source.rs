@@ -33,7 +33,7 @@ impl<'a, T: Elem> Source<'a, T> {
             Box::new(move |queue: &mut Writer, room| Ok(queue.extend(&mut rest, room) == room));
         // SAFETY: a scalar has no padding.
         let scalars = T::SCALAR.map(|_| unsafe { elements.align_to().1 });
-        Self::new(Supply::Ready { fill, scalars })
+        Self::new(Supply::Ready { fill, len: elements.len(), scalars })
     }
 
     /// The elements of an iterator, up to its first `None`.

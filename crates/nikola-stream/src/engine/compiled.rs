@@ -135,14 +135,17 @@ impl Engine for Running<'_> {
         let (network, mut column) = (&unit.network, 0);
         let mut lengths = vec![0; network.fields.len()];
         for &edge in unit.inputs() {
-            lengths[edge] = count(inputs[column], network.fields[edge][0]) as u64;
+            let fresh = count(inputs[column], network.fields[edge][0]) - unit.reach(edge);
+            lengths[edge] = fresh as u64;
             column += network.fields[edge].len();
         }
         let mut longest = 0;
         for actor in unit.actors.clone() {
             let firings = network.drain(actor, &mut lengths);
             let read = &network.outline.actors()[actor].inputs;
-            longest = longest.max(firings * network.outline.edges()[read[0]].takes as u64);
+            let taken = firings * network.outline.edges()[read[0]].takes as u64;
+            // A long window is much work, even for a few firings.
+            longest = longest.max(taken.max(firings * unit.reach(read[0]) as u64 / 64));
             let counts = [firings].into_iter().chain(read.iter().map(|&edge| lengths[edge]));
             let scalar = |bits| Argument { bits, data: std::ptr::null(), shape: vector_shape(0) };
             arguments.extend(counts.map(scalar));

@@ -1,7 +1,8 @@
 //! What runs a group of actors. The runtime knows only these two traits.
 //!
 //! Elements pass as *columns*: the bytes of one field of each element, aligned for its type. A call
-//! has the columns of the unit's first edge, then those of its second, and so on.
+//! has the columns of the unit's first edge, then those of its second, and so on. An input's start with
+//! the [`Unit::reach`] of earlier elements.
 
 mod compiled;
 mod hardware;
@@ -19,7 +20,7 @@ pub(crate) trait Program: Send + Sync {
     /// An engine in the state before the first element.
     fn start(&self) -> Result<Box<dyn Engine + '_>>;
 
-    /// The most periods that it takes in a call, which is also how many it is fastest with.
+    /// How many periods it is fastest with in a call.
     fn batch(&self) -> usize;
 
     /// How it runs, for people to read.
@@ -28,7 +29,7 @@ pub(crate) trait Program: Send + Sync {
 
 /// One run of a [`Program`]. Its errors name their filter.
 pub(crate) trait Engine {
-    /// Takes a whole number of periods, from one to the program's batch, and fills `outputs`.
+    /// Takes a whole number of periods, at least one, and fills `outputs`.
     fn fire(&mut self, inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Result<()>;
 
     /// Takes all that is left when no further period can be had, which is not nothing, and fills

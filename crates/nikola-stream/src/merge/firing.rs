@@ -1,14 +1,15 @@
 //! Many firings of a filter as one array operation: a sweep, or with a state, a loop.
 
+use super::gathered::Gathered;
 use super::routing::Stream;
-use super::{Form, Merger, constant, take, times};
+use super::{Merger, constant, take, times, window};
 use crate::work::Work;
 use nikola_lang::library::Traced;
 use nikola_lang::library::array::{len, load, tabulate};
-use nikola_lang::library::control::{cond, for_loop};
+use nikola_lang::library::control::for_loop;
 use nikola_lang::library::nest::stack_each;
 use nikola_lang::library::update::{scatter, set};
-use nikola_lang::library::view::{relabel, stack};
+use nikola_lang::library::view::relabel;
 use nikola_lang::table::{Check, Constant};
 use nikola_lang::trace::{Value, splice};
 
@@ -18,8 +19,8 @@ type Columns = Traced<Vec<Value>>;
 enum Blocks {
     /// Element `k` of block `n` is element `n` of array `k`.
     Phases(Vec<Vec<Value>>),
-    /// Each block is a window of these columns, which start with the look-back.
-    Windows(Vec<Value>),
+    /// Each block is a window of these columns. The first starts at this place.
+    Windows(Vec<Value>, usize),
 }
 
 impl Merger<'_> {
@@ -27,9 +28,10 @@ impl Merger<'_> {
         let unit = self.unit;
         let work = unit.network.works[actor].as_deref().expect("a filter has its work");
         let blocks = self.blocks(work, input, firings)?;
-        let (state, sites) = (take(&mut self.state, work.initial.len()), self.sites);
+        let (sites, gathered) = (self.sites, self.gathered);
+        let state = take(&mut self.state, work.initial.len());
         let fire = |number: Value, state: &[Value]| {
-            let arguments = [state, &blocks.block(work, number)?].concat();
+            let arguments = [state, &blocks.block(work, number, gathered)?].concat();
             let mut state = splice(&work.trace, &arguments, &|site| sites.within(actor, site))?;
             let output = state.split_off(work.initial.len());
             Ok((state, checked(work, &output)?))
@@ -52,54 +54,39 @@ impl Merger<'_> {
         Ok(Stream::Flat(output))
     }
 
-    fn blocks(&mut self, work: &Work, input: Stream, firings: Value) -> Traced<Blocks> {
+    fn blocks(&self, work: &Work, input: Stream, firings: Value) -> Traced<Blocks> {
         let (takes, look_back) = (work.rate.takes, work.rate.look_back);
-        let (fresh, stores) = (times(firings, takes), self.form == Form::Steady { stores: true });
-        let stored =
-            |columns: Vec<Value>, len| if stores { relabel(&columns, &[len]) } else { columns };
-        if look_back == 0 {
-            let ahead =
-                |columns, len| if work.initial.is_empty() { columns } else { stored(columns, len) };
-            return Ok(match input.phases(takes) {
-                Some(phases) => {
-                    Blocks::Phases(phases.into_iter().map(|p| ahead(p, firings)).collect())
-                }
-                None if takes == 1 => Blocks::Phases(vec![ahead(input.flat()?, fresh)]),
-                None => Blocks::Windows(ahead(input.flat()?, fresh)),
-            });
+        if look_back > 0 {
+            let (columns, past) = input.with_past()?;
+            return Ok(Blocks::Windows(columns, past - look_back));
         }
-        let (past, columns) = (take(&mut self.state, work.input.len()), input.flat()?);
-        let whole = fresh + look_back as i128;
-        let extended = tabulate(&[whole], &|at| {
-            let newer = |_: &[Value]| Ok(load(&columns, &[at[0] - look_back as i128]));
-            cond(at[0].lt(look_back as i128), &|_| Ok(load(past, at)), &newer)
-        })?;
-        let extended = stored(extended, whole);
-        self.next_state.extend(window(&extended, fresh, look_back)?);
-        Ok(Blocks::Windows(extended))
+        let ahead = |columns, len| {
+            if work.initial.is_empty() { columns } else { self.stored(columns, len) }
+        };
+        Ok(match input.phases(takes) {
+            Some(phases) => Blocks::Phases(phases.into_iter().map(|p| ahead(p, firings)).collect()),
+            None if takes == 1 => Blocks::Phases(vec![ahead(input.flat()?, firings)]),
+            None => Blocks::Windows(ahead(input.flat()?, times(firings, takes)), 0),
+        })
     }
 }
 
 impl Blocks {
-    fn block(&self, work: &Work, number: Value) -> Columns {
+    fn block(&self, work: &Work, number: Value, gathered: &Gathered) -> Columns {
         let (takes, look_back) = (work.rate.takes, work.rate.look_back);
         match self {
-            Self::Windows(columns) => window(columns, times(number, takes), look_back + takes),
+            Self::Windows(columns, first) => {
+                window(columns, times(number, takes) + *first as i128, look_back + takes)
+            }
             // Loaded at the firing's own index, so that what makes them fuses with this filter.
             Self::Phases(phases) => {
                 let elements: Vec<_> = phases.iter().map(|phase| load(phase, &[number])).collect();
-                let column = |field: usize| match &elements[..] {
-                    [only] => Ok(tabulate(&[constant(1)], &|_| Ok(vec![only[field]]))?[0]),
-                    all => stack(&all.iter().map(|element| element[field]).collect::<Vec<_>>()),
-                };
+                let column =
+                    |field: usize| gathered.array(elements.iter().map(|it| it[field]).collect());
                 (0..work.input.len()).map(column).collect()
             }
         }
     }
-}
-
-fn window(columns: &[Value], start: Value, length: usize) -> Columns {
-    tabulate(&[constant(length)], &|at| Ok(load(columns, &[start + at[0]])))
 }
 
 /// A firing's output, with the length that the rate says, and failing if it had another.

@@ -1,9 +1,10 @@
 //! Turns neighbouring actors into one function, which the compiler then fuses as any other.
 //!
-//! The function takes the columns of the group's inputs, and then its state: for each filter its
-//! look-back, and what it keeps. It gives the columns of its outputs, and then the next state.
+//! The function takes the columns of the group's inputs, which start with the unit's reach of earlier
+//! elements, and then its state. It gives the columns of its outputs, and then the next state.
 
 mod firing;
+mod gathered;
 mod routing;
 mod sites;
 mod unit;
@@ -12,6 +13,7 @@ pub(crate) use sites::Sites;
 pub(crate) use unit::Unit;
 
 use crate::outline::{ActorKind, Split};
+use gathered::Gathered;
 use nikola_core::ir::Function;
 use nikola_core::passes::{DEAD_CODE, RECOMPUTE, SIMPLIFY};
 use nikola_core::reify::reify;
@@ -19,6 +21,7 @@ use nikola_lang::Result;
 use nikola_lang::library::Traced;
 use nikola_lang::library::array::{len, load, tabulate};
 use nikola_lang::library::control::cond;
+use nikola_lang::library::view::relabel;
 use nikola_lang::table::{Constant, Type};
 use nikola_lang::trace::{Value, at_place, record};
 use routing::Stream;
@@ -50,15 +53,17 @@ pub(crate) fn merge(unit: &Unit, form: Form) -> Result<Merged> {
         let actors = &unit.network.outline.actors()[unit.actors.clone()];
         params.extend(actors.iter().flat_map(|actor| vec![Type::INDEX; 1 + actor.inputs.len()]));
     }
-    let sites = Sites::new(unit);
+    let (sites, gathered) = (Sites::new(unit), Gathered::default());
     let trace = record(sites.of_group(), &params, |params| {
         let (state, counts) = (&params[columns..counts], &params[counts..]);
-        let mut merger = Merger::new(unit, form, &sites, &params[..columns], state, counts);
+        let mut merger =
+            Merger::new(unit, form, &sites, &gathered, &params[..columns], state, counts);
         for actor in unit.actors.clone() {
             at_place(sites.of_actor(actor), || merger.actor(actor))?;
         }
         merger.results()
-    });
+    })
+    .map(|trace| gathered.forward(trace));
     let mut function = reify(&trace.map_err(|error| sites.blame(&error))?);
     if form == (Form::Steady { stores: false }) {
         [SIMPLIFY, DEAD_CODE, RECOMPUTE]
@@ -72,9 +77,10 @@ struct Merger<'a> {
     unit: &'a Unit,
     form: Form,
     sites: &'a Sites,
+    gathered: &'a Gathered,
     /// What is on each edge that has been written and not yet read.
     streams: HashMap<usize, Stream>,
-    /// The length of the first input.
+    /// The new elements of the first input.
     length: Value,
     /// The parameters that no actor has taken yet.
     state: &'a [Value],
@@ -87,16 +93,21 @@ impl<'a> Merger<'a> {
         unit: &'a Unit,
         form: Form,
         sites: &'a Sites,
+        gathered: &'a Gathered,
         mut columns: &[Value],
         state: &'a [Value],
         counts: &'a [Value],
     ) -> Self {
-        let length = len(&columns[..1]);
+        let length = match unit.reach(unit.inputs()[0]) {
+            0 => len(&columns[..1]),
+            past => len(&columns[..1]) - past as i128,
+        };
         let stream = |&edge: &usize| {
-            (edge, Stream::Flat(take(&mut columns, unit.network.fields[edge].len()).to_vec()))
+            let columns = take(&mut columns, unit.network.fields[edge].len()).to_vec();
+            (edge, Stream::WithPast { columns, past: unit.reach(edge) })
         };
         let streams = unit.inputs().iter().map(stream).collect();
-        Self { unit, form, sites, streams, length, state, counts, next_state: Vec::new() }
+        Self { unit, form, sites, gathered, streams, length, state, counts, next_state: Vec::new() }
     }
 
     fn actor(&mut self, index: usize) -> Traced<()> {
@@ -111,7 +122,8 @@ impl<'a> Merger<'a> {
         let outputs = match &actor.kind {
             ActorKind::Filter(_) => vec![self.filter(index, inputs.remove(0), firings)?],
             ActorKind::Split(Split::Duplicate) => {
-                vec![Stream::Flat(inputs.remove(0).flat()?); actor.outputs.len()]
+                let (columns, past) = inputs.remove(0).with_past()?;
+                vec![Stream::WithPast { columns, past }; actor.outputs.len()]
             }
             ActorKind::Split(Split::RoundRobin(weights)) => {
                 inputs.remove(0).deal(weights, firings)?
@@ -132,20 +144,29 @@ impl<'a> Merger<'a> {
         times(parts, each / common)
     }
 
-    /// What `firings` take from an edge. At the end, that is what it has, and then zeros.
+    /// What `firings` take from an edge, after as much of its past as is needed.
     fn read(&mut self, edge: usize, firings: Value) -> Traced<Stream> {
-        let stream = self.streams.remove(&edge).expect("an edge is written before it is read");
-        if self.form != Form::Last {
-            return Ok(stream);
+        let mut stream = self.streams.remove(&edge).expect("an edge is written before it is read");
+        let fresh = times(firings, self.unit.network.outline.edges()[edge].takes);
+        if self.form == Form::Last {
+            stream = padded(stream, take(&mut self.counts, 1)[0], fresh)?;
         }
-        let (columns, length) = (stream.flat()?, take(&mut self.counts, 1)[0]);
-        let zero = |column: &Value| Constant::from_bits(column.scalar(), 0).into();
-        let zeros: Vec<Value> = columns.iter().map(zero).collect();
-        let wanted = times(firings, self.unit.network.outline.edges()[edge].takes);
-        let element = |at: &[Value]| {
-            cond(at[0].lt(length), &|_| Ok(load(&columns, at)), &|_| Ok(zeros.clone()))
-        };
-        Ok(Stream::Flat(tabulate(&[wanted], &element)?))
+        let past @ 1.. = self.unit.history(edge) else { return Ok(stream) };
+        let (newer, whole) = (stream.flat()?, fresh + past as i128);
+        let older = take(&mut self.state, newer.len());
+        let columns = tabulate(&[whole], &|at| {
+            let later = |_: &[Value]| Ok(load(&newer, &[at[0] - past as i128]));
+            cond(at[0].lt(past as i128), &|_| Ok(load(older, at)), &later)
+        })?;
+        let columns = self.stored(columns, whole);
+        self.next_state.extend(window(&columns, fresh, past)?);
+        Ok(Stream::WithPast { columns, past })
+    }
+
+    /// `columns`, which will not be fused into their readers.
+    fn stored(&self, columns: Vec<Value>, length: Value) -> Vec<Value> {
+        let stores = self.form == Form::Steady { stores: true };
+        if stores { relabel(&columns, &[length]) } else { columns }
     }
 
     fn results(mut self) -> Traced<Vec<Value>> {
@@ -158,6 +179,20 @@ impl<'a> Merger<'a> {
         }
         Ok(results)
     }
+}
+
+/// The first `length` new elements of `stream`, and then zeros up to `wanted`.
+fn padded(stream: Stream, length: Value, wanted: Value) -> Traced<Stream> {
+    let (columns, past) = stream.with_past()?;
+    let zero = |column: &Value| Constant::from_bits(column.scalar(), 0).into();
+    let (zeros, end): (Vec<Value>, _) = (columns.iter().map(zero).collect(), length + past as i128);
+    let element =
+        |at: &[Value]| cond(at[0].lt(end), &|_| Ok(load(&columns, at)), &|_| Ok(zeros.clone()));
+    Ok(Stream::WithPast { columns: tabulate(&[wanted + past as i128], &element)?, past })
+}
+
+fn window(columns: &[Value], start: Value, length: usize) -> Traced<Vec<Value>> {
+    tabulate(&[constant(length)], &|at| Ok(load(columns, &[start + at[0]])))
 }
 
 fn take<'v>(values: &mut &'v [Value], count: usize) -> &'v [Value] {

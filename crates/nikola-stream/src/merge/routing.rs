@@ -3,7 +3,7 @@
 use super::{constant, times};
 use crate::network::turns;
 use nikola_lang::library::Traced;
-use nikola_lang::library::array::{load, tabulate};
+use nikola_lang::library::array::{len, load, tabulate};
 use nikola_lang::library::control::cond;
 use nikola_lang::library::view::relabel;
 use nikola_lang::trace::Value;
@@ -14,6 +14,8 @@ use std::ops::Range;
 pub(super) enum Stream {
     /// An array for each field.
     Flat(Vec<Value>),
+    /// The same, after so many earlier elements.
+    WithPast { columns: Vec<Value>, past: usize },
     /// What a join would give. A reader that takes it a round at a time never has it interleaved.
     Joined { branches: Vec<Branch>, rounds: Value },
 }
@@ -31,12 +33,24 @@ impl Stream {
     /// An array for each field.
     pub fn flat(self) -> Traced<Vec<Value>> {
         match self {
-            Self::Flat(columns) => Ok(columns),
+            Self::Flat(columns) | Self::WithPast { columns, past: 0 } => Ok(columns),
+            Self::WithPast { columns, past } => {
+                let length = len(&columns[..1]) - past as i128;
+                tabulate(&[length], &|at| Ok(load(&columns, &[at[0] + past as i128])))
+            }
             Self::Joined { mut branches, .. } if branches.len() == 1 => Ok(branches.remove(0).0),
             Self::Joined { branches, rounds } => {
                 let round = branches[branches.len() - 1].1.end;
                 by_rounds(rounds, round, &|round, place| pick(&branches, round, place))
             }
+        }
+    }
+
+    /// An array for each field, and how many earlier elements those start with.
+    pub fn with_past(self) -> Traced<(Vec<Value>, usize)> {
+        match self {
+            Self::WithPast { columns, past } => Ok((columns, past)),
+            other => Ok((other.flat()?, 0)),
         }
     }
 

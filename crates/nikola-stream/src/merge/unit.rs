@@ -1,7 +1,10 @@
 //! A group of actors, as what runs it sees it.
 
+use crate::Rate;
 use crate::network::Network;
+use crate::outline::{ActorKind, Split};
 use crate::state::Slot;
+use crate::work::Work;
 use nikola_lang::Result;
 use nikola_lang::table::ScalarType;
 use std::ops::Range;
@@ -57,14 +60,48 @@ impl Unit {
         self.network.describe(self.actors.clone())
     }
 
-    /// For each filter: zeros for each column of its look-back, if it has any, and then its own state.
+    /// How far back whatever reads an edge looks. The branches of a duplicating split share one past.
+    pub fn reach(&self, edge: usize) -> usize {
+        let outline = &self.network.outline;
+        let reader = outline.edges()[edge].to.filter(|actor| self.actors.contains(actor));
+        match reader.map(|actor| (&outline.actors()[actor].kind, &outline.actors()[actor].outputs))
+        {
+            Some((ActorKind::Filter(filter), _)) => filter.look_back,
+            Some((ActorKind::Split(Split::Duplicate), branches)) => {
+                branches.iter().map(|&branch| self.reach(branch)).max().unwrap_or(0)
+            }
+            _ => 0,
+        }
+    }
+
+    /// How many elements of an edge's past are in the state. An input's are in its queue, and a
+    /// duplicate's with its original.
+    pub fn history(&self, edge: usize) -> usize {
+        let outline = &self.network.outline;
+        match outline.edges()[edge].from.filter(|actor| self.actors.contains(actor)) {
+            Some(writer) if outline.actors()[writer].kind != ActorKind::Split(Split::Duplicate) => {
+                self.reach(edge)
+            }
+            _ => 0,
+        }
+    }
+
+    /// Whether each output is a function of one input, so that merging leaves no array in between.
+    pub fn is_pointwise(&self) -> bool {
+        let is_map = |work: &Arc<Work>| work.rate == Rate::new(1, 1) && work.initial.is_empty();
+        self.network.works[self.actors.clone()].iter().all(|work| work.as_ref().is_some_and(is_map))
+    }
+
+    /// For each actor: zeros for each column of its input's history, if any, and then its own state.
     pub fn initial_state(&self) -> Result<Vec<Slot>> {
         let mut state = Vec::new();
-        for work in self.network.works[self.actors.clone()].iter().flatten() {
-            for &field in work.input.iter().filter(|_| work.rate.look_back > 0) {
-                state.push(Slot::zeros(field, work.rate.look_back)?);
+        for actor in self.actors.clone() {
+            let edge = self.network.outline.actors()[actor].inputs[0];
+            let history = self.history(edge);
+            for &field in self.network.fields[edge].iter().filter(|_| history > 0) {
+                state.push(Slot::zeros(field, history)?);
             }
-            state.extend(work.initial.iter().cloned());
+            state.extend(self.network.works[actor].iter().flat_map(|work| work.initial.clone()));
         }
         Ok(state)
     }

@@ -3,7 +3,7 @@
 use nikola_lang::Result;
 
 pub(crate) enum World {}
-pub(crate) enum Transfer {}
+pub(crate) struct Transfer(World);
 
 impl World {
     pub fn join() -> Result<Option<&'static Self>> {
@@ -37,10 +37,10 @@ impl World {
 
 impl Transfer {
     pub fn test(&mut self) -> Option<(Vec<u8>, usize)> {
-        match *self {}
+        match self.0 {}
     }
 
     pub fn cancel(self) {
-        match self {}
+        match self.0 {}
     }
 }

@@ -1,11 +1,15 @@
 //! The task that feeds one group's engine from its queues.
 
 use super::queue::{Reader, Writer};
+use super::remainder::Remainder;
 use super::task::{Step, Task};
 use crate::engine::{Engine, Program};
 use crate::merge::Unit;
 use nikola_lang::Result;
-use nikola_lang::table::ScalarType;
+
+/// The elements in a call from the user's memory to the user's memory. That is enough for large
+/// results to be written around the cache, and not too many for a GPU.
+const DIRECT: usize = 1 << 24;
 
 pub(super) struct GroupTask<'r> {
     unit: &'r Unit,
@@ -32,7 +36,13 @@ impl<'r> GroupTask<'r> {
         readers: Vec<Reader>,
         writers: Vec<Writer>,
     ) -> Result<Self> {
-        let (engine, batch) = (program.start()?, program.batch());
+        // Batches keep queues and temporaries in the cache. With neither, they only cost calls.
+        let is_direct =
+            unit.is_pointwise() && readers[0].queue().is_whole() && writers[0].queue().is_whole();
+        let (engine, batch) = (
+            program.start()?,
+            if is_direct { program.batch().max(DIRECT) } else { program.batch() },
+        );
         Ok(Self { unit, engine, batch, readers, writers, phase: Phase::Steady })
     }
 
@@ -54,7 +64,8 @@ impl<'r> GroupTask<'r> {
         }
         self.readers.iter_mut().for_each(|reader| reader.unit = 1);
         self.writers.iter_mut().for_each(|writer| writer.unit = 1);
-        let empty = |&edge: &usize| Remainder::new(&self.unit.network.fields[edge], 0);
+        let empty =
+            |&edge: &usize| Remainder::new(&self.unit.network.fields[edge], self.unit.reach(edge));
         self.phase = Phase::Gathering(self.unit.inputs().iter().map(empty).collect());
         Ok(Step::Worked)
     }
@@ -63,14 +74,13 @@ impl<'r> GroupTask<'r> {
     fn finish(&mut self, inputs: &[Remainder]) -> Result<Vec<Remainder>> {
         let (unit, network) = (self.unit, &self.unit.network);
         let mut lengths = vec![0; network.fields.len()];
-        unit.inputs()
-            .iter()
-            .zip(inputs)
-            .for_each(|(&edge, input)| lengths[edge] = input.len as u64);
+        for (&edge, input) in unit.inputs().iter().zip(inputs) {
+            lengths[edge] = (input.len - unit.reach(edge)) as u64;
+        }
         unit.actors.clone().for_each(|actor| _ = network.drain(actor, &mut lengths));
         let blank = |&edge: &usize| Remainder::new(&network.fields[edge], lengths[edge] as usize);
         let mut outputs: Vec<_> = unit.outputs().iter().map(blank).collect();
-        if inputs.iter().any(|input| input.len > 0) {
+        if unit.inputs().iter().any(|&edge| lengths[edge] > 0) {
             let inputs: Vec<_> = inputs.iter().flat_map(Remainder::columns).collect();
             let mut columns: Vec<_> = outputs.iter_mut().flat_map(Remainder::columns_mut).collect();
             self.engine.finish(&inputs, &mut columns)?;
@@ -105,74 +115,5 @@ impl Task for GroupTask<'_> {
             }
         }
         Ok(if moved > 0 { Step::Worked } else { Step::Waiting })
-    }
-}
-
-/// The end of a stream, outside its queue.
-struct Remainder {
-    /// Each field's size and elements. They are in words, which keeps them aligned.
-    fields: Vec<(usize, Vec<u64>)>,
-    len: usize,
-    given: usize,
-}
-
-impl Remainder {
-    fn new(fields: &[ScalarType], len: usize) -> Self {
-        let fields = fields.iter().map(|ty| (ty.size(), Vec::new())).collect();
-        let mut remainder = Self { fields, len: 0, given: 0 };
-        remainder.grow(len);
-        remainder
-    }
-
-    fn grow(&mut self, by: usize) {
-        self.len += by;
-        self.fields
-            .iter_mut()
-            .for_each(|(size, words)| words.resize((self.len * *size).div_ceil(8), 0));
-    }
-
-    fn columns(&self) -> impl Iterator<Item = &[u8]> {
-        // SAFETY: any word is eight bytes.
-        self.fields.iter().map(|(size, words)| unsafe { &words.align_to().1[..self.len * size] })
-    }
-
-    fn columns_mut(&mut self) -> impl Iterator<Item = &mut [u8]> {
-        let len = self.len;
-        // SAFETY: any eight bytes are a word.
-        self.fields
-            .iter_mut()
-            .map(move |(size, words)| unsafe { &mut words.align_to_mut().1[..len * *size] })
-    }
-
-    /// Appends what `reader` has ready, and says how much.
-    fn take(&mut self, reader: &mut Reader) -> usize {
-        let count = reader.ready();
-        if count > 0 {
-            self.grow(count);
-            for (column, new) in self.columns_mut().zip(reader.peek(count)) {
-                let old = column.len() - new.len();
-                column[old..].copy_from_slice(new);
-            }
-            reader.release(count);
-        }
-        count
-    }
-
-    /// Writes what `writer` has room for, and says how much. After the last, it closes the queue.
-    fn give(&mut self, writer: &mut Writer) -> usize {
-        let count = writer.room().min(self.len - self.given);
-        if count > 0 {
-            for ((column, (size, _)), room) in
-                self.columns().zip(&self.fields).zip(writer.lend(count))
-            {
-                room.copy_from_slice(&column[self.given * size..][..room.len()]);
-            }
-            writer.commit(count);
-            self.given += count;
-        }
-        if self.given == self.len {
-            writer.close();
-        }
-        count
     }
 }

@@ -10,12 +10,13 @@ mod link;
 mod pin;
 mod plan;
 mod queue;
+mod remainder;
 mod task;
 mod wiring;
 
 pub(crate) use plan::Plan;
 pub(crate) use queue::Writer;
-pub(crate) use task::{Drain, Supply};
+pub(crate) use task::{Drain, Outlet, Supply};
 
 use crate::failure::from_io;
 use crate::outline::Measurement;
@@ -36,6 +37,7 @@ const WATCH: Duration = Duration::from_millis(5);
 
 impl Plan {
     pub fn run<'r>(&'r self, supply: Supply<'r>, drain: Drain<'r>) -> Result<Measurement> {
+        keep_freed_memory();
         let (start, wiring) = (Instant::now(), Wiring::new(self, supply, drain));
         let figures = match self.world {
             Some(world) => self.run_with_peers(world, wiring),
@@ -114,6 +116,12 @@ impl Plan {
             None => Ok(Figures::new(self, input.map_or(0, |queue| queue.written()), &times)),
         }
     }
+}
+
+/// Each call frees its temporaries, and glibc would give them back to the system, to be faulted in
+/// again by the next. It keeps twice the largest block that has been freed, so this frees one.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
 }
 
 fn serve(thread: Thread, alarm: &Alarm) -> Vec<(Account, Duration)> {

@@ -34,6 +34,7 @@ pub(crate) struct Plan {
 pub(super) struct Pace {
     pub unit: usize,
     pub batch: usize,
+    pub past: usize,
 }
 
 impl Plan {
@@ -89,11 +90,12 @@ impl Plan {
     pub(super) fn pace(&self, edge: usize, group: Option<usize>) -> Pace {
         match group.and_then(|group| Some((&self.units[group], self.programs[group].as_ref()?))) {
             Some((unit, program)) => {
-                Pace { unit: unit.elements(edge), batch: unit.elements(edge) * program.batch() }
+                let (elements, past) = (unit.elements(edge), unit.reach(edge));
+                Pace { unit: elements, batch: elements * program.batch(), past }
             }
             None => {
                 let batch = MOVED_BYTES / element_bytes(&self.network.fields[edge]);
-                Pace { unit: 1, batch: 1 << batch.max(1).ilog2() }
+                Pace { unit: 1, batch: 1 << batch.max(1).ilog2(), past: 0 }
             }
         }
     }

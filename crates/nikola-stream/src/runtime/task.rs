@@ -11,12 +11,27 @@ use std::time::{Duration, Instant};
 /// Writes at most so many elements, and says whether there may be more.
 pub(crate) type Fill<'a> = Box<dyn FnMut(&mut Writer, usize) -> Result<bool> + Send + 'a>;
 
-/// Takes the columns of so many elements, and at the end, none.
-pub(crate) type Drain<'a> = Box<dyn FnMut(&[&[u8]], usize) -> Result<()> + Send + 'a>;
+pub(crate) type Drain<'a> = Box<dyn Outlet + Send + 'a>;
+
+pub(crate) trait Outlet {
+    /// Takes the columns of so many elements, and at the end, none.
+    fn take(&mut self, columns: &[&[u8]], len: usize) -> Result<()>;
+
+    /// Where the whole output of so many scalars may be written, to be taken there.
+    fn room(&mut self, _len: usize) -> Option<*mut u8> {
+        None
+    }
+}
+
+impl<F: FnMut(&[&[u8]], usize) -> Result<()>> Outlet for F {
+    fn take(&mut self, columns: &[&[u8]], len: usize) -> Result<()> {
+        self(columns, len)
+    }
+}
 
 pub(crate) enum Supply<'a> {
     /// It never waits. If its elements are `scalars`, those can be read in place.
-    Ready { fill: Fill<'a>, scalars: Option<&'a [u8]> },
+    Ready { fill: Fill<'a>, len: usize, scalars: Option<&'a [u8]> },
     /// It may wait for ever.
     Live(Fill<'static>),
 }
@@ -71,7 +86,7 @@ impl Task for SinkTask<'_> {
             return Ok(Step::Waiting);
         }
         let columns: Vec<_> = self.reader.peek(count).collect();
-        (self.drain)(&columns, count).map_err(|error| blame(SINK, &error))?;
+        self.drain.take(&columns, count).map_err(|error| blame(SINK, &error))?;
         self.reader.release(count);
         Ok(if has_ended { Step::Ended } else { Step::Worked })
     }

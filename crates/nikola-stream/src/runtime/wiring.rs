@@ -3,7 +3,7 @@
 use super::bell::Bell;
 use super::group::GroupTask;
 use super::link::{Receiver, Route, Sender, Shared};
-use super::plan::Plan;
+use super::plan::{Pace, Plan};
 use super::queue::{End, Queue, Reader, Writer};
 use super::task::{Account, Drain, Job, SINK, SOURCE, SinkTask, SourceTask, Supply};
 use crate::mapping::{Node, NodeKind};
@@ -43,19 +43,26 @@ pub(super) struct Wiring<'r> {
     pub live: Option<Thread<'static>>,
     /// The source's queue.
     pub input: Option<Arc<Queue>>,
+    /// The sink's own room for the whole output, and its length.
+    output: Option<(*mut u8, usize)>,
     pub links: Vec<Shared<'r>>,
     /// The readers that no task has taken yet, by edge.
     readers: Vec<Option<Reader>>,
 }
 
 impl<'r> Wiring<'r> {
-    pub fn new(plan: &'r Plan, supply: Supply<'r>, drain: Drain<'r>) -> Result<Self> {
+    pub fn new(plan: &'r Plan, supply: Supply<'r>, mut drain: Drain<'r>) -> Result<Self> {
         let threads = plan.placement.nodes().iter().map(Thread::of).chain([Thread::named("ends")]);
         let last = plan.network.fields.len() - 1;
         let readers = (0..=last).map(|_| None).collect();
-        let (live, input, links) = Default::default();
-        let mut wiring = Self { plan, threads: threads.collect(), live, input, links, readers };
+        let (live, input, output, links) = Default::default();
+        let mut wiring =
+            Self { plan, threads: threads.collect(), live, input, output, links, readers };
         if plan.is_here(None) {
+            if let Supply::Ready { len, .. } = supply {
+                let len = plan.network.output_length(len);
+                wiring.output = drain.room(len).map(|start| (start, len));
+            }
             wiring.source(supply)?;
         }
         (0..plan.units.len()).try_for_each(|group| wiring.group(group))?;
@@ -74,7 +81,8 @@ impl<'r> Wiring<'r> {
     }
 
     fn end(&mut self, edge: usize, group: Option<usize>) -> End {
-        End { bell: self.host(edge, group).bell.clone(), unit: self.plan.pace(edge, group).unit }
+        let Pace { unit, batch, past } = self.plan.pace(edge, group);
+        End { bell: self.host(edge, group).bell.clone(), unit, batch, past }
     }
 
     /// Opens an edge's queue, keeps its reader, and gives its writer. A source that may wait
@@ -85,7 +93,12 @@ impl<'r> Wiring<'r> {
         from.bell = bell.cloned().unwrap_or(from.bell);
         let paces = ends.map(|group| self.plan.pace(edge, group));
         let capacity = self.plan.capacity(edge, paces, Arc::ptr_eq(&from.bell, &to.bell));
-        let (writer, reader) = Queue::open(&self.plan.network.fields[edge], capacity, from, to)?;
+        let fields = &self.plan.network.fields[edge];
+        let (writer, reader) = match self.output.filter(|_| ends[1].is_none()) {
+            // SAFETY: the sink has lent it, and is borrowed for as long as the tasks are.
+            Some((start, len)) => unsafe { Queue::over(start, fields[0], len, from, to) },
+            None => Queue::open(fields, capacity, from, to)?,
+        };
         self.readers[edge] = Some(reader);
         Ok(writer)
     }
@@ -125,10 +138,14 @@ impl<'r> Wiring<'r> {
     fn source(&mut self, supply: Supply<'r>) -> Result<()> {
         let (batch, account) = (self.plan.pace(0, Some(0)).batch, Account::Edge(0));
         match supply {
-            Supply::Ready { scalars: Some(scalars), .. } => {
-                let (ty, end) = (self.plan.network.fields[0][0], self.end(0, Some(0)));
-                // SAFETY: they are borrowed for as long as the tasks are.
-                self.readers[0] = Some(unsafe { Queue::over(scalars, ty, end) });
+            Supply::Ready { scalars: Some(scalars), len, .. } => {
+                let (start, ty) = (scalars.as_ptr().cast_mut(), self.plan.network.fields[0][0]);
+                let (from, to) = (self.end(0, None), self.end(0, Some(0)));
+                // SAFETY: they are borrowed for as long as the tasks are, and nothing is written.
+                let (mut writer, reader) = unsafe { Queue::over(start, ty, len, from, to) };
+                writer.commit(len);
+                writer.close();
+                self.readers[0] = Some(reader);
             }
             Supply::Ready { fill, .. } => {
                 let task = SourceTask { fill, writer: self.open(0, None)?, batch };
