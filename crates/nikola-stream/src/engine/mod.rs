@@ -51,7 +51,7 @@ pub(crate) enum Processor {
 }
 
 /// A call's widest array fills about this much, so that all of them stay in a core's own cache.
-const CORE_BYTES: usize = 1 << 16;
+const CORE_BYTES: usize = 1 << 17;
 /// Enough work to pay for waking other threads.
 const SHARED_BYTES: usize = 1 << 20;
 

@@ -155,8 +155,9 @@ impl<'a> Merger<'a> {
         let (newer, whole) = (stream.flat()?, fresh + past as i128);
         let older = take(&mut self.state, newer.len());
         let columns = tabulate(&[whole], &|at| {
-            let later = |_: &[Value]| Ok(load(&newer, &[at[0] - past as i128]));
-            cond(at[0].lt(past as i128), &|_| Ok(load(older, at)), &later)
+            // Written as a stencil's edge is, so that the rest of the loop has no test.
+            let place = at[0] + -(past as i128);
+            cond(place.within(fresh), &|_| Ok(load(&newer, &[place])), &|_| Ok(load(older, at)))
         })?;
         let columns = self.stored(columns, whole);
         self.next_state.extend(window(&columns, fresh, past)?);

@@ -44,7 +44,8 @@ impl Outline {
         };
         let apart = Placement::new(self, automatic::unpinned(actors), (0..actors).collect());
         let plan = Plan::new(&network, apart, Processor::InTurn)?;
-        self.with_measurement(plan.run(source::reading(input, fields), Box::new(|_, _| Ok(())))?)
+        let discard = Box::new(|_: &[&[u8]], _: usize| Ok(()));
+        self.with_measurement(plan.run(source::reading(input, fields), discard)?)
     }
 
     fn network(&self) -> Result<Network> {

@@ -15,7 +15,7 @@ use std::sync::Arc;
 /// A queue between threads holds this many calls, so that neither end need wait for the other.
 const CALLS: usize = 4;
 /// What a source, a sink or another rank moves at a time, if no program here says.
-const MOVED_BYTES: usize = 1 << 16;
+const MOVED_BYTES: usize = 1 << 17;
 
 pub(crate) struct Plan {
     pub network: Arc<Network>,

@@ -13,7 +13,7 @@ fn resident_kib() -> Option<u64> {
 }
 
 pub fn report() -> Outcome {
-    let placed = place(&balanced()?, |k| on_core(k / 2))?;
+    let placed = place(&balanced(1)?, |k| on_core(k / 2))?;
     let (mut seen, mut sizes) = (0, Vec::new());
     let sink = Sink::chunks(|chunk: &[f32]| {
         seen += chunk.len() as u64;

@@ -19,9 +19,6 @@ fn compare(
 ) -> Outcome {
     let (input, merged) = (samples(), place(&Graph::new(pipeline)?, |_| on_core(0))?);
     let program = Cpu::new()?.with_threads(1).compile(program)?;
-    if std::env::var_os("EXPLAIN").is_some() {
-        println!("{}\n{}", merged.explain(), program.explain());
-    }
     let whole = |output: &mut Vec<f32>| program.call_into(&input, output).map(drop);
     let [stream, array] = race([&entry(&merged, &input), &whole])?;
     row(name, stream, array);

@@ -4,34 +4,44 @@ use crate::filters::{chain, compress, entry, fir, on_core, place, scale, smooth,
 use crate::{Outcome, race, row, samples};
 use nikola::stream::{self, Graph, Mapping, Sink, Source, filter};
 
-/// Two halves that are alike, of two filters each.
-pub fn balanced() -> Outcome<Graph<f32, f32>> {
-    let half = fir("fir", 32).then(filter::map("wave", wave));
-    Ok(Graph::new(half.clone().named("first").then(half.named("second")))?)
+/// How many times each half of a balanced pipeline has its two filters.
+const WEIGHTS: [(&str, usize); 2] = [("light", 1), ("heavy", 6)];
+
+/// Two halves that are alike.
+pub fn balanced(weight: usize) -> Outcome<Graph<f32, f32>> {
+    let pair = fir("fir", 32).then(filter::map("wave", wave));
+    Ok(Graph::new(chain((0..2 * weight).map(|k| pair.clone().named(&k.to_string()))))?)
 }
 
 pub fn nodes() -> Outcome {
-    let (graph, input) = (balanced()?, samples());
-    let [one, two] = [place(&graph, |_| on_core(0))?, place(&graph, |k| on_core(k / 2))?];
-    let unmapped = graph.compile()?;
-    let [one, two, unmapped] =
-        race([&entry(&one, &input), &entry(&two, &input), &entry(&unmapped, &input)])?;
     println!("A balanced pipeline, against itself on one node");
-    row("on two nodes", two, one);
-    row("with no mapping", unmapped, one);
+    for (name, weight) in WEIGHTS {
+        let (graph, input) = (balanced(weight)?, samples());
+        let one = place(&graph, |_| on_core(0))?;
+        let (two, unmapped) = (place(&graph, |k| on_core(k / (2 * weight)))?, graph.compile()?);
+        let [one, two, unmapped] =
+            race([&entry(&one, &input), &entry(&two, &input), &entry(&unmapped, &input)])?;
+        row(&format!("{name}, on two nodes"), two, one);
+        row(&format!("{name}, with no mapping"), unmapped, one);
+    }
     Ok(())
 }
 
 /// To be run by `mpirun -np 2`. While the first rank times its threads, the second sleeps.
 pub fn ranks() -> Outcome {
-    let (graph, is_first) = (balanced()?, stream::rank()? == 0);
+    let is_first = stream::rank()? == 0;
     let input = if is_first { samples() } else { Vec::new() };
-    let threads = place(&graph, |k| on_core(k / 2))?;
-    let ranks = place(&graph, |k| format!("{} rank='{}'", on_core(k / 2), k / 2))?;
-    let [ranks, threads] = race([&entry(&ranks, &input), &entry(&threads, &input)])?;
     if is_first {
         println!("A balanced pipeline, against itself on two threads");
-        row("on two ranks", ranks, threads);
+    }
+    for (name, weight) in WEIGHTS {
+        let (graph, half) = (balanced(weight)?, |k| k / (2 * weight));
+        let threads = place(&graph, |k| on_core(half(k)))?;
+        let ranks = place(&graph, |k| format!("{} rank='{}'", on_core(half(k)), half(k)))?;
+        let [ranks, threads] = race([&entry(&ranks, &input), &entry(&threads, &input)])?;
+        if is_first {
+            row(&format!("{name}, on two ranks"), ranks, threads);
+        }
     }
     Ok(())
 }
