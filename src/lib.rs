@@ -92,6 +92,10 @@ struct StreamsPage;
 #[doc = include_str!("../docs/mapping.md")]
 struct MappingPage;
 
+#[cfg(all(doctest, feature = "stream"))]
+#[doc = include_str!("../docs/stream-hardware.md")]
+struct StreamHardwarePage;
+
 #[cfg(all(doctest, feature = "onnx"))]
 #[doc = include_str!("../docs/onnx.md")]
 struct OnnxPage;

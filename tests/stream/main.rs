@@ -5,6 +5,8 @@ mod common;
 mod ends;
 mod failures;
 mod filters;
+mod given;
+mod hardware;
 mod layout;
 mod placing;
 mod random;

@@ -6,6 +6,7 @@ use fastrand::Rng;
 use nikola::prelude::*;
 use nikola::stream::{Graph, Later, Mapping, Pipeline, Placed, Rate, Sink, Source};
 use nikola::stream::{duplicate, filter, round_robin};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Fields of two sizes, so that columns can't be mixed up unseen.
 pub type Item = (i32, u8);
@@ -261,4 +262,23 @@ fn compiled_graphs_agree_with_the_reference() {
 fn graphs_partly_on_a_gpu_agree_with_the_reference() {
     let nodes = vec!["type=\"cpu\"".into(), "type=\"cuda\"".into()];
     agree(seeds(20_000, 2), nodes, Graph::interpret, 1_000);
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn graphs_partly_in_verilog_agree_with_the_reference() {
+    let nodes = vec!["type=\"cpu\"".into(), "type=\"fpga\"".into()];
+    static TOPS: AtomicUsize = AtomicUsize::new(0);
+    let place: Place = |graph, mapping| {
+        let placed = graph.interpret(mapping)?;
+        if placed.explain().contains("node `1` is one Verilog top") {
+            let folder = tempfile::TempDir::new().unwrap();
+            graph.write_design(mapping, "1", &folder, "chip")?;
+            crate::hardware::lint(&folder);
+            TOPS.fetch_add(1, Relaxed);
+        }
+        Ok(placed)
+    };
+    agree(seeds(30_000, 3), nodes, place, 300);
+    assert!(TOPS.load(Relaxed) >= 2);
 }

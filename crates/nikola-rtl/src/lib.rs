@@ -6,6 +6,7 @@
 mod ahead;
 pub mod backend;
 pub mod card;
+pub mod circuit;
 pub mod design;
 mod explain;
 mod fault;

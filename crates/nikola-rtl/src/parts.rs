@@ -31,6 +31,14 @@ pub static TIMER: Module = module!("nk_timer");
 pub static UNPACK: Module = module!("nk_unpack", SLICE);
 pub static WINDOW: Module = module!("nk_window", LINE);
 
+// Stream graphs.
+pub static COUNT: Module = module!("nk_count");
+pub static STREAM_QUEUE: Module = module!("nk_stream_queue", FIFO);
+pub static STREAM_SERIAL: Module = module!("nk_stream_serial", COUNT);
+pub static STREAM_SHELL: Module = module!("nk_stream_shell", COUNT);
+pub static STREAM_TURN: Module = module!("nk_stream_turn");
+pub static STREAM_WINDOW: Module = module!("nk_stream_window", COUNT);
+
 // The card's memory.
 pub static AXI_MASTER: Module = module!("nk_axi_master", PIPE);
 pub static CARD_PORT: Module =

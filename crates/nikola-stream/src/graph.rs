@@ -8,6 +8,7 @@ use nikola_lang::{Elem, Result};
 use std::fmt;
 use std::marker::PhantomData;
 use std::panic::Location;
+use std::path::Path;
 use std::sync::Arc;
 
 /// A [`Pipeline`] whose names and rates have been checked. Wherever it is placed, one input gives
@@ -56,6 +57,20 @@ impl<I: Elem, O: Elem> Graph<I, O> {
     #[track_caller]
     pub fn interpret(&self, mapping: &Mapping) -> Result<Placed<I, O>> {
         self.build(mapping.place(self.outline())?, Processor::Interpreted)
+    }
+
+    /// Writes the Verilog of the hardware node that `mapping` calls `node`: the top module `name`,
+    /// each module that it uses, and a description of its ports. Other files in `folder` stay.
+    #[track_caller]
+    pub fn write_design(
+        &self,
+        mapping: &Mapping,
+        node: &str,
+        folder: impl AsRef<Path>,
+        name: &str,
+    ) -> Result<()> {
+        let placement = mapping.place(self.outline())?;
+        at_caller(|| crate::hardware::write(&self.network, &placement, node, folder.as_ref(), name))
     }
 
     /// Compiles it as [`compile`](Self::compile) does, and runs it once.

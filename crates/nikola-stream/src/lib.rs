@@ -3,12 +3,15 @@
 //! Data goes one way. `filter` traces each firing as a `work`, and `pipeline` makes a tree of them,
 //! whose `outline` is checked and balanced. A `mapping` places its actors, in groups. `merge` makes
 //! each group one function, `engine` builds that for its node, and the `runtime` feeds it.
+//! The actors of a `hardware` node become one Verilog top instead.
 
 mod automatic;
 mod engine;
 mod failure;
 pub mod filter;
 mod graph;
+#[cfg_attr(not(feature = "fpga"), path = "hardware/absent.rs")]
+mod hardware;
 #[doc(hidden)]
 pub mod mapping;
 mod merge;
@@ -23,6 +26,7 @@ mod runtime;
 mod sink;
 mod source;
 mod state;
+mod verilog;
 mod work;
 
 pub use filter::Rate;
@@ -34,6 +38,7 @@ pub use placed::Placed;
 pub use ranks::rank;
 pub use sink::Sink;
 pub use source::Source;
+pub use verilog::Verilog;
 
 /// Whether it was built with MPI, for tests that build more with the same features.
 #[doc(hidden)]

@@ -1,10 +1,12 @@
 //! Joining filters. Rust checks that their elements agree, and [`Graph`](crate::Graph) their rates.
 
+use crate::Verilog;
 use crate::outline::{FilterOutline, Part, Split};
 use crate::work::Work;
-use nikola_lang::Result;
+use nikola_lang::{Error, ErrorKind, Result};
 use std::fmt;
 use std::marker::PhantomData;
+use std::panic::Location;
 use std::sync::Arc;
 
 /// Filters that turn a stream of `I` into a stream of `O`. It names no hardware.
@@ -53,6 +55,26 @@ impl<I, O> Pipeline<I, O> {
         Self::new(self.tree.map(|Tree { root, works }| Tree {
             root: Part::Pipeline { name: Some(name.into()), parts: steps(root) },
             works,
+        }))
+    }
+
+    /// Has `verilog` stand for this one filter in hardware: on an FPGA node, or on a node whose type
+    /// is the module's name. Anywhere else its function runs, so the two should agree.
+    #[must_use]
+    #[track_caller]
+    pub fn with_verilog(self, verilog: Verilog) -> Self {
+        let caller = Location::caller();
+        Self::new(self.tree.and_then(|mut tree| {
+            let Part::Filter(filter) = &mut tree.root else {
+                let message = format!(
+                    "the module `{}` can stand only for one filter, and not for a pipeline or split-join",
+                    verilog.module
+                );
+                return Err(Error::new(ErrorKind::Program, message).at(caller));
+            };
+            filter.block = Some(verilog.module.clone());
+            Arc::make_mut(&mut tree.works[0]).verilog = Some(verilog);
+            Ok(tree)
         }))
     }
 }

@@ -102,6 +102,22 @@ impl Slot {
     }
 }
 
+#[cfg(feature = "fpga")]
+impl Slot {
+    pub fn extents(&self) -> Vec<usize> {
+        self.shape[..self.ty.rank()].iter().map(|&extent| extent as usize).collect()
+    }
+
+    /// The bits of each element.
+    pub fn words(&self) -> Vec<u64> {
+        let Some(column) = &self.column else { return vec![self.bits] };
+        // SAFETY: the column has this many elements, and all have been written.
+        let word =
+            |at| unsafe { nikola_lang::host::read_word(column.as_ptr(), self.ty.scalar, at) };
+        (0..column.bytes() / self.ty.scalar.size()).map(word).collect()
+    }
+}
+
 pub(crate) fn vector_shape(len: usize) -> Shape {
     let mut shape = Shape::default();
     shape[0] = len as i64;

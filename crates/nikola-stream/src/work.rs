@@ -1,5 +1,6 @@
 //! A filter without its Rust types: the trace of one firing, and what is known of it.
 
+use crate::Verilog;
 use crate::failure::{blame, panicked};
 use crate::filter::Rate;
 use crate::outline::{FilterOutline, MAX_ELEMENTS};
@@ -14,10 +15,12 @@ use nikola_lang::table::{ScalarType, Type};
 use nikola_lang::trace::{Site, Trace, Value, record, splice};
 use nikola_lang::{Error, ErrorKind, Result};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
+#[derive(Clone)]
 pub(crate) struct Work {
     /// From the state and a block's columns to the same again.
-    pub trace: Trace,
+    pub trace: Arc<Trace>,
     pub rate: Rate,
     /// The line that made the filter.
     pub site: Site,
@@ -28,6 +31,9 @@ pub(crate) struct Work {
     pub output: Vec<ScalarType>,
     /// Whether the length of its output shows only when it runs.
     pub needs_length_check: bool,
+    /// What stands for it in hardware.
+    #[cfg_attr(not(feature = "fpga"), allow(dead_code))]
+    pub verilog: Option<Verilog>,
 }
 
 impl Work {
@@ -47,8 +53,9 @@ impl Work {
                 values[initial.len()..].iter().map(|column| column.scalar()).collect()
             };
             let (input, output) = (fields(&body.params), fields(&body.yields));
-            let site = site.clone();
-            Self { trace, rate, site, initial, input, output, needs_length_check: true }.study(name)
+            let (trace, site, verilog) = (Arc::new(trace), site.clone(), None);
+            Self { trace, rate, site, initial, input, output, needs_length_check: true, verilog }
+                .study(name)
         };
         traced().map_err(|error| blame(&format!("filter `{name}`"), &error.at(site)))
     }

@@ -26,7 +26,7 @@ mod tables;
 mod walk;
 mod windows;
 
-pub use job::Job;
+pub use job::{Job, first_report};
 pub use reads::ReadKey;
 pub use stages::Stage;
 pub use streams::{Reader, Stream, StreamId};

@@ -40,14 +40,18 @@ enum Item {
     },
     Contents(WireId, Vec<Logic>),
     Instance(Instance),
+    Named(Named),
 }
 
-pub struct Instance {
-    pub module: &'static Module,
-    pub parameters: Vec<(&'static str, u32)>,
-    pub inputs: Vec<(&'static str, Logic)>,
-    pub outputs: Vec<(&'static str, Logic)>,
+pub struct Instance<M = &'static Module, N = &'static str, V = u32> {
+    pub module: M,
+    pub parameters: Vec<(N, V)>,
+    pub inputs: Vec<(N, Logic)>,
+    pub outputs: Vec<(N, Logic)>,
 }
+
+/// An instance of a module that is not a fixed one: a generated core, or a user's own.
+pub type Named = Instance<String, String, i32>;
 
 impl Netlist {
     fn declare(&mut self, name: String, width: u32, kind: Kind) -> Logic {
@@ -122,6 +126,10 @@ impl Netlist {
 
     pub fn instance(&mut self, instance: Instance) {
         self.items.push(Item::Instance(instance));
+    }
+
+    pub fn named(&mut self, instance: Named) {
+        self.items.push(Item::Named(instance));
     }
 
     pub fn comment(&mut self, text: &str) {

@@ -97,10 +97,40 @@ impl Item {
                 (vec![], vec![target, enable, value])
             }
             Self::Clocked { target, enable, value } => (vec![target], vec![enable, value]),
-            Self::Instance(Instance { inputs, outputs, .. }) => {
-                [outputs, inputs].map(|ports| ports.iter().map(|(_, logic)| logic).collect()).into()
-            }
+            Self::Instance(instance) => instance.sides(),
+            Self::Named(instance) => instance.sides(),
         }
+    }
+}
+
+impl<M, N: Display, V: Display> Instance<M, N, V> {
+    fn sides(&self) -> (Vec<&Logic>, Vec<&Logic>) {
+        let sides = [&self.outputs, &self.inputs];
+        sides.map(|ports| ports.iter().map(|(_, logic)| logic).collect()).into()
+    }
+
+    fn print(
+        &self,
+        f: &mut Formatter,
+        netlist: &Netlist,
+        number: usize,
+        name: &str,
+    ) -> fmt::Result {
+        let parameters: Vec<_> =
+            self.parameters.iter().map(|(name, value)| format!(".{name}({value})")).collect();
+        let parameters = if parameters.is_empty() {
+            String::new()
+        } else {
+            format!(" #({})", parameters.join(", "))
+        };
+        let ports = |ports: &[(N, Logic)]| {
+            let ports =
+                ports.iter().map(|(name, logic)| format!(".{name}({})", Shown(netlist, logic)));
+            ports.collect::<Vec<_>>().chunks(4).map(|line| line.join(", ")).collect::<Vec<_>>()
+        };
+        let lines = [ports(&self.inputs), ports(&self.outputs)].concat().join(",\n    ");
+        let role = name.trim_start_matches("nk_");
+        writeln!(f, "  {name}{parameters} u{number}_{role} (\n    {lines}\n  );")
     }
 }
 
@@ -150,28 +180,8 @@ impl Netlist {
                     .try_for_each(|(k, word)| writeln!(f, "    {name}[{k}] = {};", show(word)))?;
                 writeln!(f, "  end")
             }
-            Item::Instance(Instance { module, parameters, inputs, outputs }) => {
-                let parameters: Vec<_> =
-                    parameters.iter().map(|(name, value)| format!(".{name}({value})")).collect();
-                let parameters = if parameters.is_empty() {
-                    String::new()
-                } else {
-                    format!(" #({})", parameters.join(", "))
-                };
-                let ports = |ports: &[(_, Logic)]| {
-                    let ports = ports
-                        .iter()
-                        .map(|(name, logic)| format!(".{name}({})", Shown(self, logic)));
-                    ports
-                        .collect::<Vec<_>>()
-                        .chunks(4)
-                        .map(|line| line.join(", "))
-                        .collect::<Vec<_>>()
-                };
-                let lines = [ports(inputs), ports(outputs)].concat().join(",\n    ");
-                let role = module.name.trim_start_matches("nk_");
-                writeln!(f, "  {}{parameters} u{number}_{role} (\n    {lines}\n  );", module.name)
-            }
+            Item::Instance(instance) => instance.print(f, self, number, instance.module.name),
+            Item::Named(instance) => instance.print(f, self, number, &instance.module),
         }
     }
 }

@@ -1,12 +1,14 @@
 //! Runs a design's Verilog: `verilator` builds a `model` of it, and a `job` drives that model's
-//! `streams` clock by clock. A `board` does so for a kernel, with a card's memory.
+//! `streams` clock by clock. A `board` does so for a kernel, with a card's memory, and a
+//! `flow` for the top of a stream graph.
 
 pub mod board;
+pub mod flow;
 mod job;
 pub mod model;
 pub mod noise;
 pub mod streams;
-mod verilator;
+pub(crate) mod verilator;
 
 pub use board::Board;
 

@@ -9,7 +9,7 @@ struct Pin {
 
 struct Functions {
     void* (*create)(int seed, Pin* pins);
-    void (*evaluate)(void* handle);
+    const char* (*evaluate)(void* handle);
     void (*destroy)(void* handle);
 };
 
@@ -26,6 +26,7 @@ struct Context : VerilatedContext {
 struct Instance {
     Context context;
     Vcore core;
+    std::string stop;
     explicit Instance(int seed) : context(seed), core(&context) {}
 };
 
@@ -43,7 +44,17 @@ void* create(int seed, Pin* pins) {
     return instance;
 }
 
-void evaluate(void* handle) { enter(handle)->core.eval(); }
+// Gives why the simulation has stopped, if it has.
+const char* evaluate(void* handle) {
+    Instance* instance = enter(handle);
+    try {
+        instance->core.eval();
+        return nullptr;
+    } catch (const std::string& stop) {
+        instance->stop = stop;
+        return instance->stop.c_str();
+    }
+}
 
 void destroy(void* handle) { delete enter(handle); }
 

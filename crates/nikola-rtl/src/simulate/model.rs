@@ -7,7 +7,7 @@ use crate::ports::{Handshake, Port, PortId};
 use nikola_core::loader::Loaded;
 use nikola_lang::{Error, ErrorKind, Result};
 use std::collections::BTreeMap;
-use std::ffi::{c_int, c_void};
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::Mutex;
 use std::{ptr, slice};
 
@@ -27,7 +27,7 @@ struct Pin {
 #[repr(C)]
 struct Functions {
     create: unsafe extern "C" fn(c_int, *mut Pin) -> *mut c_void,
-    evaluate: unsafe extern "C" fn(*mut c_void),
+    evaluate: unsafe extern "C" fn(*mut c_void) -> *const c_char,
     destroy: unsafe extern "C" fn(*mut c_void),
 }
 
@@ -134,18 +134,24 @@ impl Instance {
 
     /// Lowers the clock, and lets the outputs follow the inputs.
     pub fn settle(&mut self) {
-        self.evaluate(false);
+        self.evaluate(false).expect("generated Verilog never stops");
     }
 
     /// Raises the clock.
     pub fn tick(&mut self) {
-        self.evaluate(true);
+        self.evaluate(true).expect("generated Verilog never stops");
     }
 
-    fn evaluate(&mut self, clock: bool) {
+    /// Either of those. It fails, with `FILE:LINE: WHY`, where Verilog stops the simulation.
+    pub fn evaluate(&mut self, clock: bool) -> Result<(), String> {
         self.set(CLOCK, clock);
         // SAFETY: the handle is live, and only this thread has it.
-        unsafe { (self.functions.evaluate)(self.handle) }
+        let stop = unsafe { (self.functions.evaluate)(self.handle) };
+        if stop.is_null() {
+            return Ok(());
+        }
+        // SAFETY: it is a string that the instance keeps.
+        Err(unsafe { CStr::from_ptr(stop) }.to_string_lossy().into_owned())
     }
 }
 

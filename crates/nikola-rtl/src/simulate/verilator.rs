@@ -24,8 +24,6 @@ const VERILATOR_FLAGS: &[&str] = &[
     "--cc",
     "--prefix",
     "Vcore",
-    "--top-module",
-    TOP,
     "--x-assign",
     "unique",
     "--x-initial",
@@ -33,6 +31,10 @@ const VERILATOR_FLAGS: &[&str] = &[
     "-Wno-fatal",
     "-Wno-lint",
     "-Wno-style",
+    // These are for users' own modules.
+    "--no-timing",
+    "-Werror-MODDUP",
+    "-Werror-INFINITELOOP",
 ];
 
 /// Lines of memory are copied by a call, not word by word. That halves the time to build a shell.
@@ -117,6 +119,27 @@ impl Verilator {
         }
     }
 
+    /// The ports of `module` with these parameters, or else Verilator's complaint.
+    pub fn ports_of(
+        &self,
+        verilog: &str,
+        module: &str,
+        parameters: &[(String, i32)],
+    ) -> Result<Result<Vec<Port>, String>> {
+        in_folder(|folder| {
+            fs::write(folder.join("core.v"), verilog)?;
+            let mut command = Command::new(&self.verilator.path);
+            command.current_dir(folder).args(VERILATOR_FLAGS);
+            command.args(parameters.iter().map(|(name, value)| format!("-G{name}={value}")));
+            command.args(["--top-module", module, "--Mdir", ".", "core.v"]);
+            if let Err(complaint) = answer_of(&mut command)? {
+                return Ok(Ok(Err(complaint)));
+            }
+            let header = fs::read_to_string(folder.join("Vcore.h"))?;
+            Ok(Ok(Ok(header.lines().filter_map(declared_port).collect())))
+        })
+    }
+
     fn identity(&self) -> Vec<&str> {
         [&self.verilator.identity(), &self.compiler.identity(), VERILATOR_FLAGS, COMPILER_FLAGS]
             .concat()
@@ -180,6 +203,15 @@ impl Memo {
     }
 }
 
+/// The port that a line such as `VL_IN16(&name,11,0);` declares.
+fn declared_port(line: &str) -> Option<Port> {
+    let (kind, rest) = line.trim().strip_prefix("VL_")?.split_once('(')?;
+    let mut parts = rest.trim_end_matches([')', ';']).split(',');
+    let name = parts.next()?.trim_start_matches('&').trim_start_matches("__SYM__").into();
+    let [high, low] = [parts.next()?, parts.next()?].map(|bound| bound.parse::<i64>().ok());
+    Some(Port { name, bits: high?.abs_diff(low?) as usize + 1, is_input: kind.starts_with("IN") })
+}
+
 fn check_version(verilator: Tool) -> Result<Tool, String> {
     let major = verilator.version.strip_prefix("Verilator ").and_then(|rest| rest.split_once('.'));
     match major.and_then(|(major, _)| major.parse::<u32>().ok()) {
@@ -210,7 +242,7 @@ impl Recipe<'_> {
         fs::write(folder.join("runtime.o"), runtime)?;
         let mut command = Command::new(&self.tools.verilator.path);
         command.current_dir(folder).args(VERILATOR_FLAGS).args(self.more_flags);
-        command.args(["--Mdir", ".", "core.v"]);
+        command.args(["--top-module", TOP, "--Mdir", ".", "core.v"]);
         if let Err(complaint) = answer_of(&mut command)? {
             let message = format!("Verilator refused the design: {complaint}");
             return Ok(Err(Error::new(ErrorKind::Internal, message)));

@@ -1,5 +1,6 @@
 // The life of a job: it runs until it has finished or fails, closes its streams, and is reported.
 // All else in a core is cleared while no job runs, so neither a job nor a fault leaves a trace.
+// `fault` and `report` follow the job from its second clock, which a stream graph's top relies on.
 module nk_job #(
   parameter REPORT = 1
 ) (

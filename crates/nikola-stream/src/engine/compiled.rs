@@ -30,27 +30,25 @@ struct Loaded {
 }
 
 impl Compiled {
-    /// Builds it for calls whose widest array has about `bytes`. [`Form::Steady`] says what
-    /// `stores` does.
+    /// Builds it for calls whose widest array has about `bytes`.
     pub fn new(
         unit: &Unit,
         backend: &dyn Backend,
         options: &Options,
         bytes: usize,
-        stores: bool,
     ) -> Result<Self> {
-        let steady = Loaded::new(unit, Form::Steady { stores }, backend, options)?;
+        let steady = Loaded::new(unit, Form::Steady, backend, options)?;
         let batch = Self::batch_for(unit, bytes);
         Ok(Self { unit: unit.clone(), steady, last: Default::default(), batch })
     }
 
     /// With short calls, so that a short input crosses many of their ends.
     pub fn interpreted(unit: &Unit) -> Result<Self> {
-        Self::new(unit, &Interpreter, &quiet(), 256, true)
+        Self::new(unit, &Interpreter, &quiet(), 256)
     }
 
     /// The periods in which the unit's widest edge passes about `bytes`.
-    pub fn batch_for(unit: &Unit, bytes: usize) -> usize {
+    fn batch_for(unit: &Unit, bytes: usize) -> usize {
         let in_period = |edge| unit.elements(edge) * element_bytes(&unit.network.fields[edge]);
         let periods = bytes / unit.edges().map(in_period).max().expect("a unit has edges");
         // A power of two keeps calls aligned with the vectors, and with each other.

@@ -5,7 +5,6 @@
 //! the [`Unit::reach`] of earlier elements.
 
 mod compiled;
-mod hardware;
 
 pub(crate) use compiled::Compiled;
 
@@ -46,7 +45,7 @@ pub(crate) enum Processor {
     InTurn,
     /// With help from rayon's threads.
     Shared,
-    /// In the interpreter, which lets tests try many graphs.
+    /// In the interpreter, which lets tests try many graphs. Hardware's ports stall at random.
     Interpreted,
 }
 
@@ -66,14 +65,14 @@ pub(crate) fn build(
     let on = |threads| Options { threads: Threads::new(threads), ..Options::default() };
     let program = match (&placement.nodes()[placement.groups()[group].node].kind, processor) {
         (NodeKind::Cpu { .. }, Processor::Alone | Processor::InTurn) => {
-            Compiled::new(unit, &cpu, &on(1), CORE_BYTES, true)
+            Compiled::new(unit, &cpu, &on(1), CORE_BYTES)
         }
         (NodeKind::Cpu { .. }, Processor::Shared) => {
-            Compiled::new(unit, &cpu, &on(0), SHARED_BYTES, true)
+            Compiled::new(unit, &cpu, &on(0), SHARED_BYTES)
         }
         (NodeKind::Cpu { .. }, Processor::Interpreted) => Compiled::interpreted(unit),
         (NodeKind::Cuda { device }, _) => on_gpu(unit, *device),
-        (NodeKind::Fpga | NodeKind::Block(_), _) => return hardware::build(unit, placement, group),
+        (NodeKind::Fpga | NodeKind::Block(_), _) => unreachable!("a hardware node has a chip"),
     };
     Ok(Box::new(program?))
 }
@@ -84,17 +83,11 @@ fn on_gpu(unit: &Unit, device: usize) -> Result<Compiled> {
     const GPU_BYTES: usize = 1 << 22;
     let backend = nikola_cuda::CudaBackend::on_device(device);
     let backend = backend.map_err(|error| crate::failure::blame(&unit.describe(), &error))?;
-    Compiled::new(unit, &backend, &Options::default(), GPU_BYTES, true)
+    Compiled::new(unit, &backend, &Options::default(), GPU_BYTES)
 }
 
 #[cfg(not(feature = "cuda"))]
 fn on_gpu(unit: &Unit, _: usize) -> Result<Compiled> {
-    Err(needs_feature(unit, "a GPU", "cuda"))
-}
-
-#[cfg(not(all(feature = "cuda", feature = "fpga")))]
-fn needs_feature(unit: &Unit, node: &str, feature: &str) -> nikola_lang::Error {
-    let message =
-        format!("{}: {node} node needs the `{feature}` feature of nikola", unit.describe());
-    nikola_lang::Error::new(nikola_lang::ErrorKind::Unavailable, message)
+    let message = format!("{}: a GPU node needs the `cuda` feature of nikola", unit.describe());
+    Err(nikola_lang::Error::new(nikola_lang::ErrorKind::Unavailable, message))
 }

@@ -77,6 +77,11 @@ impl<'a> Layout<'a> {
         from != to
     }
 
+    /// Whether an edge has a backlog: it is a queue, or a FIFO inside an FPGA's top.
+    pub fn has_backlog(&self, edge: &Edge) -> bool {
+        self.is_queue(edge) || edge.to.is_some_and(|to| self.host(to).node.kind == NodeKind::Fpga)
+    }
+
     /// The actors of each node.
     pub fn residents(&self) -> Vec<Vec<usize>> {
         let mut residents = vec![Vec::new(); self.platform.nodes.len()];

@@ -101,6 +101,12 @@ impl Placement {
         self.backlogs[edge]
     }
 
+    /// Whether a node is hardware, and has an actor.
+    pub(crate) fn is_chip(&self, node: usize) -> bool {
+        matches!(self.nodes[node].kind, NodeKind::Fpga | NodeKind::Block(_))
+            && self.homes.contains(&node)
+    }
+
     /// Puts actor `i` on node `homes[i]` instead.
     pub(super) fn move_to(&mut self, outline: &Outline, homes: &[usize]) {
         self.homes.copy_from_slice(homes);

@@ -29,7 +29,7 @@ pub struct Backlogs<'a> {
 impl<'a> Backlogs<'a> {
     pub fn new(layout: &Layout<'a>, queues: &[[Vec<usize>; 2]]) -> Self {
         let edges = layout.outline.edges();
-        let ask = |edge: &Edge| layout.needs(edge.to.filter(|_| layout.is_queue(edge))?).backlog;
+        let ask = |edge: &Edge| layout.needs(edge.to.filter(|_| layout.has_backlog(edge))?).backlog;
         let asked: Vec<_> = edges.iter().map(ask).collect();
         let mut listed = vec![[None; 2]; edges.len()];
         for (host, ways) in layout.platform.nodes.iter().zip(queues) {
@@ -73,9 +73,11 @@ impl<'a> Backlogs<'a> {
     /// The elements of each edge's queue. Those with no size share what their reader has left.
     pub fn elements(&self, layout: &Layout, queues: &[[Vec<usize>; 2]]) -> Vec<Option<usize>> {
         let mut bytes: Vec<_> = (0..self.asked.len()).map(|edge| self.fixed(edge)).collect();
-        for (host, [read, _]) in layout.platform.nodes.iter().zip(queues) {
+        let nodes = layout.platform.nodes.iter().zip(queues).zip(layout.residents());
+        for ((host, [read, _]), actors) in nodes {
             let Some(memory) = &host.means.backlog else { continue };
-            let left = memory.value - read.iter().filter_map(|&edge| bytes[edge]).sum::<f64>();
+            let inputs = actors.iter().flat_map(|&actor| &layout.outline.actors()[actor].inputs);
+            let left = memory.value - inputs.filter_map(|&edge| bytes[edge]).sum::<f64>();
             let open: Vec<_> = read.iter().copied().filter(|&edge| bytes[edge].is_none()).collect();
             open.iter().for_each(|&edge| bytes[edge] = Some(left / open.len() as f64));
         }

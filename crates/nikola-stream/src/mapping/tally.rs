@@ -99,8 +99,10 @@ impl Tally<'_> {
             nodes.iter().flat_map(|&node| self.queues[node][way].clone()).collect::<Vec<_>>()
         });
         let edges = layout.outline.edges();
+        let actors = nodes.iter().flat_map(|&node| &self.residents[node]);
+        let read = actors.flat_map(|&actor| &layout.outline.actors()[actor].inputs);
         let backlogs =
-            ins.iter().filter_map(|&edge| edges[edge].to.zip(self.backlogs.taken(edge))).collect();
+            read.filter_map(|&edge| edges[edge].to.zip(self.backlogs.taken(edge))).collect();
         self.sum(place, Resource::QueueMemory, &means.backlog, backlogs);
 
         let readers: Vec<_> = ins.iter().filter_map(|&edge| Some((edges[edge].to?, 1.0))).collect();

@@ -90,7 +90,7 @@ impl Blocks {
 }
 
 /// A firing's output, with the length that the rate says, and failing if it had another.
-fn checked(work: &Work, output: &[Value]) -> Columns {
+pub(crate) fn checked(work: &Work, output: &[Value]) -> Columns {
     let gives = work.rate.gives;
     let is_right = work.needs_length_check.then(|| len(output).equals(gives as i128));
     let check = Check::Assert(

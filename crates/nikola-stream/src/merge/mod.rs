@@ -11,11 +11,12 @@ mod unit;
 
 pub(crate) use sites::Sites;
 pub(crate) use unit::Unit;
+#[cfg(feature = "fpga")]
+pub(crate) use {firing::checked, sites::users_site};
 
 use crate::outline::{ActorKind, Split};
 use gathered::Gathered;
 use nikola_core::ir::Function;
-use nikola_core::passes::{DEAD_CODE, RECOMPUTE, SIMPLIFY};
 use nikola_core::reify::reify;
 use nikola_lang::Result;
 use nikola_lang::library::Traced;
@@ -30,10 +31,9 @@ use std::collections::HashMap;
 /// Which of a group's functions to make.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Form {
-    /// It takes any whole number of periods. With `stores`, an array is kept in memory where fusing
-    /// it would put branches in a window, or vector work in a recurrence. Without, as for hardware,
-    /// not even a firing's own block is.
-    Steady { stores: bool },
+    /// It takes any whole number of periods. An array is kept in memory where fusing it would put
+    /// branches in a window, or vector work in a recurrence.
+    Steady,
     /// It takes what is left when the input ends, and gives no state. Its last parameters are, for
     /// each actor, its firings and the lengths of its inputs. Its outputs may be too long.
     Last,
@@ -64,12 +64,7 @@ pub(crate) fn merge(unit: &Unit, form: Form) -> Result<Merged> {
         merger.results()
     })
     .map(|trace| gathered.forward(trace));
-    let mut function = reify(&trace.map_err(|error| sites.blame(&error))?);
-    if form == (Form::Steady { stores: false }) {
-        [SIMPLIFY, DEAD_CODE, RECOMPUTE]
-            .iter()
-            .try_for_each(|it| it.apply(&mut function).map(drop))?;
-    }
+    let function = reify(&trace.map_err(|error| sites.blame(&error))?);
     Ok(Merged { function, sites })
 }
 
@@ -114,7 +109,7 @@ impl<'a> Merger<'a> {
         let network = &self.unit.network;
         let actor = &network.outline.actors()[index];
         let firings = match self.form {
-            Form::Steady { .. } => self.count(self.unit.firings(index)),
+            Form::Steady => self.count(self.unit.firings(index)),
             Form::Last => take(&mut self.counts, 1)[0],
         };
         let inputs = actor.inputs.iter().map(|&edge| self.read(edge, firings));
@@ -166,8 +161,7 @@ impl<'a> Merger<'a> {
 
     /// `columns`, which will not be fused into their readers.
     fn stored(&self, columns: Vec<Value>, length: Value) -> Vec<Value> {
-        let stores = self.form == Form::Steady { stores: true };
-        if stores { relabel(&columns, &[length]) } else { columns }
+        if self.form == Form::Steady { relabel(&columns, &[length]) } else { columns }
     }
 
     fn results(mut self) -> Traced<Vec<Value>> {

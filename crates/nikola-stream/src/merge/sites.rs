@@ -5,6 +5,7 @@
 
 use super::Unit;
 use crate::failure::blame;
+use crate::work::Work;
 use nikola_lang::Error;
 use nikola_lang::trace::Site;
 
@@ -30,13 +31,9 @@ impl Sites {
         }
     }
 
-    /// What a site of a filter's trace becomes. This crate's own lines tell users nothing.
+    /// What a site of a filter's trace becomes.
     pub(super) fn within(&self, actor: usize, site: &Site) -> Site {
-        let ours = file!().trim_end_matches("merge/sites.rs");
-        let site = match &self.unit.network.works[actor] {
-            Some(work) if site.file.strip_prefix(ours) == Some("filter.rs") => &work.site,
-            _ => site,
-        };
+        let site = self.unit.network.works[actor].as_ref().map_or(site, |it| users_site(it, site));
         Site { file: format!("#{} {}", actor - self.unit.actors.start, site.file).into(), ..*site }
     }
 
@@ -52,4 +49,10 @@ impl Sites {
         let placed = if site.line == 0 { plain } else { plain.at(site) };
         blame(&self.unit.network.describe(actor..actor + 1), &placed)
     }
+}
+
+/// The filter's own line in place of one of this crate's, which tells users nothing.
+pub(crate) fn users_site<'s>(work: &'s Work, site: &'s Site) -> &'s Site {
+    let ours = file!().trim_end_matches("merge/sites.rs");
+    if site.file.strip_prefix(ours) == Some("filter.rs") { &work.site } else { site }
 }

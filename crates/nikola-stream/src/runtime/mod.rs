@@ -4,6 +4,8 @@
 //! Every task takes whole periods in order, so the output can't depend on when they run.
 
 mod bell;
+#[cfg(feature = "fpga")]
+mod chip;
 mod figures;
 mod group;
 mod link;

@@ -1,6 +1,7 @@
 //! A graph that is built for its nodes: the programs, and the size of each queue.
 
 use crate::engine::{self, Processor, Program};
+use crate::hardware::Chip;
 use crate::mapping::{Group, NodeKind, Placement};
 use crate::merge::Unit;
 use crate::network::{Network, gcd};
@@ -25,8 +26,10 @@ pub(crate) struct Plan {
     pub(super) world: Option<&'static World>,
     /// One for each group.
     pub(super) units: Vec<Unit>,
-    /// The same, but none for those of other ranks.
+    /// The same, but none for those of other ranks, or in hardware.
     pub(super) programs: Vec<Option<Box<dyn Program>>>,
+    /// For each node, its top if it is hardware of this rank.
+    pub(super) chips: Vec<Option<Chip>>,
 }
 
 /// What one end of an edge needs of its queue, in elements.
@@ -42,20 +45,34 @@ impl Plan {
         let world = ranks::world_for(&placement)?;
         let unit = |group: &Group| Unit::new(network, group.actors.clone());
         let units = placement.groups().iter().map(unit).collect();
-        let (network, programs) = (network.clone(), Vec::new());
-        let plan = Self { network, placement, processor, world, units, programs };
+        let (network, (programs, chips)) = (network.clone(), Default::default());
+        let plan = Self { network, placement, processor, world, units, programs, chips };
         let build = |(group, unit)| {
             let build = || engine::build(unit, &plan.placement, group, processor);
-            plan.is_here(Some(group)).then(build).transpose()
+            let is_program = plan.is_here(Some(group))
+                && !plan.placement.is_chip(plan.placement.groups()[group].node);
+            is_program.then(build).transpose()
         };
         // Gathered whole first, so that of several errors the first in the graph is given.
         let programs: Vec<_> = plan.units.par_iter().enumerate().map(build).collect();
         let programs: Result<Vec<_>> = programs.into_iter().collect();
+        let built = programs.and_then(|programs| Ok((programs, plan.build_chips()?)));
         if let Some(world) = world {
-            let own = programs.as_ref().map(|_| Vec::new()).map_err(Clone::clone);
+            let own = built.as_ref().map(|_| Vec::new()).map_err(Clone::clone);
             Round::new(world, &mut *world.talk()?).end(own)?;
         }
-        Ok(Self { programs: programs?, ..plan })
+        let (programs, chips) = built?;
+        Ok(Self { programs, chips, ..plan })
+    }
+
+    fn build_chips(&self) -> Result<Vec<Option<Chip>>> {
+        let (nodes, stalls) = (self.placement.nodes(), self.processor == Processor::Interpreted);
+        let build = |node: usize| {
+            let is_here = nodes[node].rank == self.world.map_or(0, World::rank);
+            let build = || Chip::new(&self.network, &self.placement, node, stalls);
+            (is_here && self.placement.is_chip(node)).then(build).transpose()
+        };
+        (0..nodes.len()).into_par_iter().map(build).collect::<Vec<_>>().into_iter().collect()
     }
 
     /// The rank of a group. The source and the sink, which are none, are on the first.
@@ -151,6 +168,12 @@ impl Plan {
                 program.as_ref().map(|program| program.explain()).unwrap_or_default().lines()
             {
                 _ = writeln!(text, "  {line}");
+            }
+        }
+        for (node, chip) in self.placement.nodes().iter().zip(&self.chips) {
+            if let Some(chip) = chip {
+                _ = writeln!(text, "node `{}` is one Verilog top", node.id);
+                chip.explanation.lines().for_each(|line| _ = writeln!(text, "  {line}"));
             }
         }
         text

@@ -48,6 +48,9 @@ pub(super) struct Wiring<'r> {
     pub links: Vec<Shared<'r>>,
     /// The readers that no task has taken yet, by edge.
     readers: Vec<Option<Reader>>,
+    /// For each hardware node, the ends of the groups so far.
+    #[cfg_attr(not(feature = "fpga"), allow(dead_code))]
+    ports: Vec<(Vec<Reader>, Vec<Writer>)>,
 }
 
 impl<'r> Wiring<'r> {
@@ -56,8 +59,9 @@ impl<'r> Wiring<'r> {
         let last = plan.network.fields.len() - 1;
         let readers = (0..=last).map(|_| None).collect();
         let (live, input, output, links) = Default::default();
+        let ports = plan.chips.iter().map(|_| Default::default()).collect();
         let mut wiring =
-            Self { plan, threads: threads.collect(), live, input, output, links, readers };
+            Self { plan, threads: threads.collect(), live, input, output, links, readers, ports };
         if plan.is_here(None) {
             if let Supply::Ready { len, .. } = supply {
                 let len = plan.network.output_length(len);
@@ -164,7 +168,7 @@ impl<'r> Wiring<'r> {
 
     fn group(&mut self, group: usize) -> Result<()> {
         let (plan, unit) = (self.plan, &self.plan.units[group]);
-        let Some(program) = plan.programs[group].as_deref() else { return Ok(()) };
+        let Some(program) = plan.programs[group].as_deref() else { return self.chip(group) };
         let readers = unit.inputs().iter().map(|&edge| self.reader(edge)).collect::<Result<_>>()?;
         let writers =
             unit.outputs().iter().map(|&edge| self.open(edge, None)).collect::<Result<_>>()?;
@@ -174,5 +178,36 @@ impl<'r> Wiring<'r> {
             start: Box::new(move || Ok(Box::new(GroupTask::new(unit, program, readers, writers)?))),
         });
         unit.outputs().iter().try_for_each(|&edge| self.forward(edge))
+    }
+
+    /// Joins a group to its node's top, if it has one here. The node's last group starts the task.
+    #[cfg(feature = "fpga")]
+    fn chip(&mut self, group: usize) -> Result<()> {
+        let (plan, unit) = (self.plan, &self.plan.units[group]);
+        let (groups, node) = (plan.placement.groups(), plan.placement.groups()[group].node);
+        let Some(chip) = &plan.chips[node] else { return Ok(()) };
+        for &edge in unit.inputs().iter().filter(|edge| chip.inputs.contains(edge)) {
+            let reader = self.reader(edge)?;
+            self.ports[node].0.push(reader);
+        }
+        for &edge in unit.outputs().iter().filter(|edge| chip.outputs.contains(edge)) {
+            let writer = self.open(edge, None)?;
+            self.ports[node].1.push(writer);
+            self.forward(edge)?;
+        }
+        if groups[group + 1..].iter().all(|later| later.node != node) {
+            let ports = std::mem::take(&mut self.ports[node]);
+            self.threads[plan.thread_of(group)].jobs.push(Job {
+                name: format!("node `{}`", plan.placement.nodes()[node].id),
+                account: Account::Group(group),
+                start: Box::new(move || super::chip::start(&plan.network, chip, ports)),
+            });
+        }
+        Ok(())
+    }
+
+    #[cfg(not(feature = "fpga"))]
+    fn chip(&mut self, _: usize) -> Result<()> {
+        Ok(())
     }
 }
