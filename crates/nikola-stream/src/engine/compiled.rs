@@ -7,6 +7,8 @@ use crate::work::element_bytes;
 use nikola_core::backend::{Backend, Executable, Log, Options, Threads};
 use nikola_core::cpu::{CpuBackend, Isa};
 use nikola_core::interp::Interpreter;
+use nikola_core::ir::{Op, OpKind};
+use nikola_core::passes::optimise;
 use nikola_lang::Result;
 use nikola_lang::host::{Argument, Results};
 use nikola_lang::table::ScalarType;
@@ -15,12 +17,16 @@ use std::sync::OnceLock;
 /// With no more elements than this on an edge, interpreting the end is quicker than compiling it.
 const FEW: u64 = 256;
 
+/// Enough for a result to be written around the cache, and not too much for a GPU.
+const DIRECT_BYTES: usize = 1 << 26;
+
 pub(crate) struct Compiled {
     unit: Unit,
     steady: Loaded,
     /// What runs the last partial period, on the host: for few elements, and for many.
     last: [OnceLock<Result<Loaded>>; 2],
     batch: usize,
+    direct_batch: OnceLock<usize>,
 }
 
 struct Loaded {
@@ -39,7 +45,13 @@ impl Compiled {
     ) -> Result<Self> {
         let steady = Loaded::new(unit, Form::Steady, backend, options)?;
         let batch = Self::batch_for(unit, bytes);
-        Ok(Self { unit: unit.clone(), steady, last: Default::default(), batch })
+        Ok(Self {
+            unit: unit.clone(),
+            steady,
+            last: Default::default(),
+            batch,
+            direct_batch: OnceLock::new(),
+        })
     }
 
     /// With short calls, so that a short input crosses many of their ends.
@@ -64,6 +76,17 @@ impl Compiled {
     }
 }
 
+/// Whether fusion leaves an array that is neither a result nor a constant.
+fn has_temporaries(unit: &Unit) -> Result<bool> {
+    let function = optimise(merge(unit, Form::Steady)?.function, &Options::default())?;
+    let body = function.body();
+    let made =
+        body.ops.iter().map(|&op| &function[op]).filter(|op| !matches!(op.kind, OpKind::Data(_)));
+    Ok(made
+        .flat_map(Op::results)
+        .any(|it| function.ty(it).is_array() && !body.yields.contains(&it)))
+}
+
 fn quiet() -> Options {
     Options { threads: Threads::new(1), log: Log::new(|_| ()), ..Options::default() }
 }
@@ -86,6 +109,13 @@ impl Program for Compiled {
 
     fn batch(&self) -> usize {
         self.batch
+    }
+
+    fn direct_batch(&self) -> usize {
+        *self.direct_batch.get_or_init(|| match has_temporaries(&self.unit) {
+            Ok(false) => Self::batch_for(&self.unit, DIRECT_BYTES),
+            _ => self.batch,
+        })
     }
 
     fn explain(&self) -> String {

@@ -22,6 +22,11 @@ pub(crate) trait Program: Send + Sync {
     /// How many periods it is fastest with in a call.
     fn batch(&self) -> usize;
 
+    /// The same, from the user's memory to the user's memory, with no queue to keep in the cache.
+    fn direct_batch(&self) -> usize {
+        self.batch()
+    }
+
     /// How it runs, for people to read.
     fn explain(&self) -> String;
 }

@@ -1,10 +1,8 @@
 //! A group of actors, as what runs it sees it.
 
-use crate::Rate;
 use crate::network::Network;
 use crate::outline::{ActorKind, Split};
 use crate::state::Slot;
-use crate::work::Work;
 use nikola_lang::Result;
 use nikola_lang::table::ScalarType;
 use std::ops::Range;
@@ -84,12 +82,6 @@ impl Unit {
             }
             _ => 0,
         }
-    }
-
-    /// Whether each output is a function of one input, so that merging leaves no array in between.
-    pub fn is_pointwise(&self) -> bool {
-        let is_map = |work: &Arc<Work>| work.rate == Rate::new(1, 1) && work.initial.is_empty();
-        self.network.works[self.actors.clone()].iter().all(|work| work.as_ref().is_some_and(is_map))
     }
 
     /// For each actor: zeros for each column of its input's history, if any, and then its own state.

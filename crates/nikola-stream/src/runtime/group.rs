@@ -7,10 +7,6 @@ use crate::engine::{Engine, Program};
 use crate::merge::Unit;
 use nikola_lang::Result;
 
-/// The elements in a call from the user's memory to the user's memory. That is enough for large
-/// results to be written around the cache, and not too many for a GPU.
-const DIRECT: usize = 1 << 24;
-
 pub(super) struct GroupTask<'r> {
     unit: &'r Unit,
     engine: Box<dyn Engine + 'r>,
@@ -36,13 +32,9 @@ impl<'r> GroupTask<'r> {
         readers: Vec<Reader>,
         writers: Vec<Writer>,
     ) -> Result<Self> {
-        // Batches keep queues and temporaries in the cache. With neither, they only cost calls.
-        let is_direct =
-            unit.is_pointwise() && readers[0].queue().is_whole() && writers[0].queue().is_whole();
-        let (engine, batch) = (
-            program.start()?,
-            if is_direct { program.batch().max(DIRECT) } else { program.batch() },
-        );
+        let is_direct = readers[0].queue().is_whole() && writers[0].queue().is_whole();
+        let batch = if is_direct { program.direct_batch() } else { program.batch() };
+        let engine = program.start()?;
         Ok(Self { unit, engine, batch, readers, writers, phase: Phase::Steady })
     }
 

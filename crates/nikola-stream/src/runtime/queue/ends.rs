@@ -1,6 +1,6 @@
 //! The writer and the reader of a queue.
 
-use super::Queue;
+use super::{LINE, Queue};
 use nikola_lang::Elem;
 use nikola_lang::host::write_word;
 use std::sync::Arc;
@@ -103,7 +103,14 @@ impl Reader {
 
     /// The units that can be read now, in one piece.
     pub fn ready(&self) -> usize {
-        self.queue.units(self.position, self.held(), self.unit)
+        let ready = self.queue.units(self.position, self.held(), self.unit);
+        match (self.queue.past as u64).checked_sub(self.position) {
+            // These will be copied, so they are only those that need the zeros.
+            Some(before @ 1..) if self.queue.is_whole() => {
+                ready.min((before as usize).div_ceil(self.unit).next_multiple_of(LINE))
+            }
+            _ => ready,
+        }
     }
 
     /// Whether no further unit will ever be ready.
