@@ -49,7 +49,7 @@ fn row(name: &str, time: f64, baseline: f64) {
 
 fn main() -> ExitCode {
     let outcome = match std::env::args().nth(1).as_deref() {
-        None => [merging::report, placing::nodes, placing::proposal, memory::report]
+        None => [memory::report, merging::report, placing::nodes, placing::proposal]
             .iter()
             .try_for_each(|part| part()),
         Some("merging") => merging::report(),
