@@ -10,7 +10,7 @@ use std::sync::mpsc::channel;
 
 const DIVIDES: u32 = line!() + 2;
 fn divide(name: &str, offset: i32) -> Pipeline<i32, i32> {
-    filter::map(name, |x: Exp<_, i32>| x + 0 * (1000 / (x - offset)))
+    filter::map(name, |x: Exp<_, i32>| x + (1000 / (x - offset)).clamp(0, 0))
 }
 
 /// Three filters from one line, which fail on -1, 700 and -3.

@@ -38,7 +38,8 @@ fn nodes(ranks: impl IntoIterator<Item = usize>) -> Vec<String> {
 
 /// A filter on each of `ranks`. Number `k` fails on `-1 - k`, and passes all else.
 fn relay<const N: usize>(ranks: [usize; N]) -> nikola::Result<Placed<i32, i32>> {
-    let check = |k: i32| filter::map(&format!("f{k}"), |x: Exp<_, i32>| x + 0 * (1 / (x + 1 + k)));
+    let check =
+        |k: i32| filter::map(&format!("f{k}"), |x: Exp<_, i32>| x + (1 / (x + 1 + k)).clamp(0, 0));
     let graph = Graph::new((1..N as i32).map(check).fold(check(0), |all, next| all.then(next)))?;
     graph.interpret(&mapping(&graph, &nodes(ranks), |actor| (actor, String::new())))
 }

@@ -147,7 +147,10 @@ pub(super) fn work(jobs: Vec<Job>, bell: &Bell, alarm: &Alarm) -> Vec<(Account, 
                 }
                 if step == Step::Ended {
                     let (_, task, name) = tasks.remove(next);
-                    guard(&name, || Ok(drop(task)))?;
+                    guard(&name, || {
+                        drop(task);
+                        Ok(())
+                    })?;
                 } else {
                     next += 1;
                 }
