@@ -92,7 +92,7 @@ def main(folder: Path, random_graphs: int) -> None:
     graphs = table("graphs.toml")
     graphs["external_data"] = graphs["image_of_any_size"]
     for number in range(random_graphs):
-        graphs[f"window_{number}"] = random_window(number)
+        graphs[f"random_{number}"] = random_window(number)
     for name, graph in graphs.items():
         model = parsed(graph["text"], graph["opset"], graph["weights"])
         path = cases.save(model, folder / name)

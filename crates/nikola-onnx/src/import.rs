@@ -1,8 +1,9 @@
 //! Traces a model's graph, node by node.
 
 use crate::checks::{ensure, invalid, unsupported};
+use crate::file::Attribute;
 use crate::operators::Call;
-use crate::tensor::Tensor;
+use crate::tensor::{Tensor, budget};
 use crate::term::Term;
 use crate::{Dimension, Model, Port};
 use nikola_core::ir::Function;
@@ -41,6 +42,12 @@ fn trace(model: &Model, params: &[Value]) -> Traced<Vec<Value>> {
     let (graph, title) = (&model.graph, &model.title);
     let fixed = model.fixed.iter().map(|(name, weights)| (name, weights));
     let constants = graph.initializers.iter().chain(fixed);
+    let attributes = graph.nodes.iter().flat_map(|node| &node.attributes);
+    let in_nodes = attributes.filter_map(|(_, value)| {
+        if let Attribute::Tensor(weights) = value { Some(weights) } else { None }
+    });
+    let all_weights = constants.clone().map(|(_, weights)| weights).chain(in_nodes);
+    budget::renew(all_weights.map(|weights| weights.data.as_bytes().len()).sum());
     let mut values: HashMap<_, _> =
         constants.map(|(name, weights)| (name.as_str(), Tensor::constant(weights))).collect();
     let mut named = HashMap::new();

@@ -138,20 +138,32 @@ impl Term {
         }
     }
 
-    /// Whether it is an index that cannot be negative, short of an overflow that no array survives.
+    /// Whether it is an index that cannot be negative.
     pub fn is_count(self) -> bool {
-        fn proves(term: Term, patience: usize) -> bool {
-            let Term::Staged(value) = term else { return term.known() >= Some(0) };
-            let is_count = |&value: &Value| patience > 0 && proves(value.into(), patience - 1);
-            match value.producer() {
-                Some((OpKind::Extent(_), _)) => true,
-                Some((OpKind::Scalar(Add | Mul | Div | Min), all)) => all.iter().all(is_count),
-                Some((OpKind::Scalar(Max), any)) => any.iter().any(is_count),
-                Some((OpKind::Scalar(Select), arms)) => arms[1..].iter().all(is_count),
-                _ => false,
+        self.ty() == ScalarType::I64 && self.is_proven_count(PATIENCE, false)
+    }
+
+    /// A sum or product could wrap, so its operands must also be `modest`: made from extents and
+    /// small constants alone, and not from data.
+    fn is_proven_count(self, patience: usize, modest: bool) -> bool {
+        let Self::Staged(value) = self else {
+            return self
+                .known()
+                .is_some_and(|known| known >= 0 && (!modest || known <= i32::MAX.into()));
+        };
+        let proves = |modest| {
+            move |&value: &Value| {
+                patience > 0 && Self::from(value).is_proven_count(patience - 1, modest)
             }
+        };
+        match value.producer() {
+            Some((OpKind::Extent(_), _)) => true,
+            Some((OpKind::Scalar(Add | Mul), all)) => all.iter().all(proves(true)),
+            Some((OpKind::Scalar(Max), any)) if !modest => any.iter().any(proves(false)),
+            Some((OpKind::Scalar(Div | Min | Max), all)) => all.iter().all(proves(modest)),
+            Some((OpKind::Scalar(Select), arms)) => arms[1..].iter().all(proves(modest)),
+            _ => false,
         }
-        self.ty() == ScalarType::I64 && proves(self, PATIENCE)
     }
 
     /// Terms that multiply to it, none of them a product itself if that can be helped.

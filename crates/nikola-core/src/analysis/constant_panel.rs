@@ -6,6 +6,7 @@ use nikola_lang::table::Run;
 use std::sync::Arc;
 
 /// The element at `start + turn * turn.stride + column * column.stride`, which is always in range.
+#[derive(PartialEq, Eq, Hash)]
 pub struct ConstantPanel<'f> {
     data: &'f Arc<Data>,
     start: usize,
@@ -13,7 +14,7 @@ pub struct ConstantPanel<'f> {
     column: Course,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Course {
     count: usize,
     stride: usize,

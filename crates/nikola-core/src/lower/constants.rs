@@ -50,8 +50,10 @@ impl Lowerer<'_> {
                 .results()
                 .zip(panels.filter(|_| function.as_constant(count).is_some()).unwrap_or_default())
             {
-                let pointer = self.constant_pointer(panel.packed(width).into());
-                let first = Array::new(pointer, Expr::Null, vec![panel.turns().into()]);
+                let extents = vec![panel.turns().into()];
+                let copy = self.packed_copies.entry((panel, width));
+                let copy = copy.or_insert_with_key(|(panel, _)| panel.packed(width).into()).clone();
+                let first = Array::new(self.constant_pointer(copy), Expr::Null, extents);
                 self.packed_panels.insert(result, Array { lanes: width, ..first });
             }
         }

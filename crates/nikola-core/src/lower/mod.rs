@@ -37,7 +37,7 @@ mod sort;
 mod sweep;
 mod tasks;
 
-use crate::analysis::{Dependence, Fact, Lifetimes};
+use crate::analysis::{ConstantPanel, Dependence, Fact, Lifetimes};
 use crate::backend::Math;
 use crate::ir::{Check, Data, Function, Map, Op, OpId, OpKind, RegionId, Set, SiteId, ValueId};
 use crate::kernel::{Block, Code, Expr, Var, Writer, prune};
@@ -78,6 +78,7 @@ pub fn lower(function: &Function, width: usize, math: Math, packing: Packing) ->
         packing,
         constants: Vec::new(),
         packed_panels: Map::default(),
+        packed_copies: Map::default(),
         varies: Dependence::within_sweeps(&function)
             .downstream_of(schedule::lane_sources(&function)),
         bindings: vec![None; function.value_count()],
@@ -131,6 +132,8 @@ struct Lowerer<'f> {
     constants: Vec<(Var, Arc<Data>)>,
     /// The panels that are packed already, each as that of the first tile.
     packed_panels: Map<ValueId, Array>,
+    /// By panel and width, for products that share their weights.
+    packed_copies: Map<(ConstantPanel<'f>, usize), Arc<Data>>,
     /// Whether each value may differ from lane to lane.
     varies: Vec<bool>,
     bindings: Vec<Option<Binding>>,

@@ -5,7 +5,7 @@ use crate::analysis::is_straight;
 use crate::ir::{Constant, Copier, Function, Map, Op, OpId, OpKind, Rewrite, ScalarOp, ValueId};
 
 /// Each row is written out, and needs panels of its own.
-const MAX_ROWS: i64 = 8;
+pub const MAX_ROWS: i64 = 8;
 
 #[derive(Clone, Copy)]
 struct Rows {

@@ -19,6 +19,7 @@ mod split;
 
 use crate::backend::{Math, Options};
 use crate::ir::{Function, verify};
+pub use cut::MAX_ROWS;
 use nikola_lang::{Error, ErrorKind, Result};
 pub use record::record;
 use simplify::{Rules, simplify};

@@ -15,7 +15,7 @@ use external::Folder;
 use nikola_lang::{Error, ErrorKind, Result};
 use prost::Message;
 use prost::bytes::Bytes;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 /// A protocol buffer cannot be longer.
@@ -59,7 +59,7 @@ pub fn read(bytes: Vec<u8>, path: Option<&Path>) -> Result<(Graph, Signature)> {
     let model: proto::Model = decode(bytes.into())?;
     let missing = |what| malformed(format!("it has no {what}: it is cut short, or no ONNX model"));
     let graph = model.graph.ok_or_else(|| missing("graph"))?;
-    let nodes = decode_each(graph.nodes, "nodes")?;
+    let nodes = decode_each::<proto::Node>(graph.nodes, "nodes")?;
     let standard = model.opsets.iter().find(|opset| nodes::is_standard(&opset.domain));
     let opset = standard.map(|opset| opset.version);
     let operators = nodes::find_operators(&nodes, opset)?;
@@ -68,22 +68,28 @@ pub fn read(bytes: Vec<u8>, path: Option<&Path>) -> Result<(Graph, Signature)> {
         return Err(unsupported("it has sparse initializers, which are not supported"));
     }
 
-    let mut folder = Folder::of(path);
-    let mut initializers = HashMap::new();
-    for tensor in decode_each::<proto::Tensor>(graph.initializers, "initializers")? {
+    let mut tensors = decode_each::<proto::Tensor>(graph.initializers, "initializers")?;
+    let mut inputs = decode_each::<proto::ValueInfo>(graph.inputs, "inputs")?;
+    let outputs = decode_each::<proto::ValueInfo>(graph.outputs, "outputs")?;
+    // Older files list each initializer as an input too.
+    let stored: HashSet<_> = tensors.iter().map(|tensor| &tensor.name).collect();
+    inputs.retain(|input| !stored.contains(&input.name));
+    let read = nodes.iter().flat_map(|node| &node.inputs);
+    let read: HashSet<_> = read.chain(outputs.iter().map(|output| &output.name)).collect();
+    tensors.retain(|tensor| read.contains(&tensor.name));
+
+    let (mut folder, mut initializers) = (Folder::of(path), HashMap::new());
+    for tensor in tensors {
         let name = tensor.name.clone();
         let weights = constants::read(tensor, &format!("the tensor {name:?}"), &mut folder)?;
         if initializers.insert(name.clone(), weights).is_some() {
             return Err(malformed(format!("two initializers are called {name:?}")));
         }
     }
-    // Older files list each initializer as an input too.
-    let mut inputs = decode_each::<proto::ValueInfo>(graph.inputs, "inputs")?;
-    inputs.retain(|input| !initializers.contains_key(&input.name));
     let ports = |infos: Vec<_>, what| infos.into_iter().map(move |info| port(info, what));
     let signature = Signature {
         inputs: ports(inputs, "input").collect::<Result<_>>()?,
-        outputs: ports(decode_each(graph.outputs, "outputs")?, "output").collect::<Result<_>>()?,
+        outputs: ports(outputs, "output").collect::<Result<_>>()?,
     };
     if signature.outputs.is_empty() {
         return Err(missing("outputs"));

@@ -1,5 +1,5 @@
-//! The fields of ONNX's protocol buffers that are read. A list of messages is kept as bytes, and
-//! its items are decoded one at a time, so that a small file cannot swell before a limit is met.
+//! The fields of ONNX's protocol buffers that are read. A long list of messages is kept as slices of
+//! the file, which take far less room than its items would, until its length has been checked.
 
 use prost::Message;
 use prost::bytes::Bytes;

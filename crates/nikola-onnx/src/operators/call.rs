@@ -135,6 +135,7 @@ impl<'a> Call<'a> {
     pub fn choice(&self, name: &str, choices: &[&'static str]) -> Traced<&'static str> {
         let found = match self.attribute(name) {
             None => choices.first(),
+            Some(Attribute::Text(text)) if text.is_empty() => choices.first(),
             Some(Attribute::Text(text)) => choices.iter().find(|choice| *choice == text),
             Some(_) => None,
         };

@@ -12,11 +12,9 @@ use super::{Call, Outputs};
 use crate::checks::{check, ensure, invalid, unsupported};
 use crate::tensor::{Layout, Tensor, unravel};
 use crate::term::{Term, product};
+use nikola_core::passes::MAX_ROWS;
 use nikola_lang::library::Traced;
 use nikola_lang::table::Check;
-
-/// A window with more rows than this has its patches copied out, since a CPU writes a loop for each.
-const MAX_ROWS: i64 = 8;
 
 /// All of its tensors have their channels last.
 struct Convolution {

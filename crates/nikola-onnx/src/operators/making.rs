@@ -42,7 +42,13 @@ pub fn range(call: &Call) -> Outputs {
     ensure(step.differs(step.like(0.0)), || "its step must not be 0".into())?;
     let len = match ty.is_float() {
         true => ((limit - start).cast(F64) / step.cast(F64)).unary(ScalarOp::Ceil).cast(I64).max(0),
-        false => steps_across(limit.cast(I64) - start.cast(I64), step.cast(I64)),
+        false => {
+            let distance = limit.cast(I64) - start.cast(I64);
+            ensure(distance.lt(0).equals(limit.lt(start)), || {
+                "its ends must be under 2^63 apart".into()
+            })?;
+            steps_across(distance, step.cast(I64))
+        }
     };
     Ok(vec![Layout::row_major(vec![len]).tabulate(&[], &|at| Ok(start + at[0].cast(ty) * step))?])
 }

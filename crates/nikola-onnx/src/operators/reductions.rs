@@ -50,7 +50,11 @@ pub fn transform_lanes(
 ) -> Traced<Tensor> {
     let others = collapsed(input, &[axis]);
     let layout = Layout::new(input.shape().into(), &[&others.order[..], &[axis]].concat());
-    let outer = others.checked_extents()?;
+    let mut outer = others.checked_extents()?;
+    // There may be far more empty lanes than any array has elements.
+    if let Some(first) = outer.first_mut() {
+        *first = input.shape()[axis].equals(0).select(0, *first).value();
+    }
     if outer.len() >= nikola_lang::table::MAX_RANK {
         return Err(unsupported("it has too many axes beside its own"));
     }

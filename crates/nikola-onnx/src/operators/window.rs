@@ -81,7 +81,8 @@ impl Window {
             };
             // In this order a window that keeps the extent gives the very same term.
             let slack = before + after - span;
-            ensure((extent + slack).ge(0), || {
+            let least = if rounds_up { 1 - stride } else { 0 };
+            ensure((extent + slack).ge(least), || {
                 format!("its window is longer than axis {axis} with its pads")
             })?;
             let mut places = (extent + (slack + stride)) / stride;

@@ -1,6 +1,6 @@
 //! The order of a tensor's axes in memory, and the making of a tensor in that order.
 
-use super::{MAX_LISTED, Store, Tensor, unravel};
+use super::{MAX_LISTED, Store, Tensor, budget, unravel};
 use crate::checks::{check, unsupported};
 use crate::term::{Term, product, terms, values};
 use nikola_lang::library::{Traced, Value, array};
@@ -12,7 +12,7 @@ pub(super) const MAX_FOLDED: usize = 4096;
 /// A tensor's element, from its index.
 pub type Element<'a> = &'a dyn Fn(&[Term]) -> Traced<Term>;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Layout {
     pub shape: Vec<Term>,
     /// The axes that are not known to have the extent 1, the outermost first.
@@ -93,7 +93,12 @@ impl Layout {
             len <= MAX_FOLDED as i64
                 && sources.iter().any(|source| source.len().known() >= Some(len))
         };
-        let Some(len) = len.filter(|len| is_small || may_fold(len)) else {
+        // An element of a list may be picked by comparing its position with each.
+        let steps =
+            |source: &&Tensor| if let Store::Listed(list) = &source.store { list.len() } else { 0 };
+        let each = 1 + sources.iter().map(steps).max().unwrap_or(0);
+        let is_affordable = |&len: &i64| budget::may_fold(len as usize * each);
+        let Some(len) = len.filter(|len| is_small || may_fold(len)).filter(is_affordable) else {
             return self.sweep(sources, element);
         };
         let mut elements = Vec::new();

@@ -5,6 +5,7 @@
 //! while the operators after it still see the axes that ONNX gives them.
 
 mod broadcast;
+pub mod budget;
 mod layout;
 mod views;
 
@@ -16,7 +17,7 @@ use crate::file::Weights;
 use crate::term::{Term, product, terms, values};
 use nikola_lang::library::{Traced, Value, array, view};
 use nikola_lang::table::{Data, MAX_RANK, ScalarType};
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -33,9 +34,17 @@ pub struct Tensor {
 #[derive(Clone)]
 enum Store {
     Listed(Rc<[Term]>),
-    /// With the array of rank 1 that stands for it in the trace, once that is needed.
-    Constant(Arc<Data>, Rc<OnceCell<Value>>),
+    Constant(Arc<Data>, Rc<Derived>),
     Array(Value),
+}
+
+/// What has been made from a constant, for all the nodes that share it.
+#[derive(Default)]
+struct Derived {
+    /// The array of rank 1 that stands for it in the trace.
+    flat: OnceCell<Value>,
+    /// Its copy in row-major order, for each layout that it has been seen under.
+    row_major: RefCell<Vec<(Layout, Store)>>,
 }
 
 impl Store {
@@ -167,8 +176,8 @@ impl Tensor {
     pub fn stage(&self) -> Traced<Option<Value>> {
         Ok(match &self.store {
             Store::Array(array) => Some(*array),
-            Store::Constant(data, flat) if !self.layout.order.is_empty() => {
-                let flat = *flat.get_or_init(|| view::of_data(data.clone()));
+            Store::Constant(data, derived) if !self.layout.order.is_empty() => {
+                let flat = *derived.flat.get_or_init(|| view::of_data(data.clone()));
                 let extents = self.layout.checked_extents()?;
                 Some(if extents.len() == 1 { flat } else { view::relabel(&[flat], &extents)[0] })
             }

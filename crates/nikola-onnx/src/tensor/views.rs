@@ -1,7 +1,7 @@
 //! The same elements under other axes.
 
-use super::{Layout, Store, Tensor};
-use crate::term::Term;
+use super::{Layout, Store, Tensor, budget, ravel};
+use crate::term::{Term, product};
 use nikola_lang::library::Traced;
 use nikola_lang::table::{Data, Run};
 
@@ -18,14 +18,25 @@ impl Tensor {
     /// The same, stored in the row-major order of its own axes.
     pub fn in_row_major(&self) -> Traced<Self> {
         let layout = Layout::row_major(self.shape().into());
-        match &self.store {
-            _ if layout.order == self.layout.order => Ok(self.clone()),
-            Store::Constant(data, _) => {
-                let store = Store::of_data(reordered(data, &self.layout, &layout).into());
-                Ok(Self { ty: self.ty, layout, store })
-            }
-            _ => layout.tabulate(&[self], &|at| self.at(at)),
+        if layout.order == self.layout.order {
+            return Ok(self.clone());
         }
+        match self.constant_copy(&layout) {
+            Some(store) => Ok(Self { ty: self.ty, layout, store }),
+            None => layout.tabulate(&[self], &|at| self.at(at)),
+        }
+    }
+
+    fn constant_copy(&self, row_major: &Layout) -> Option<Store> {
+        let Store::Constant(data, derived) = &self.store else { return None };
+        let mut copies = derived.row_major.borrow_mut();
+        if let Some((_, copy)) = copies.iter().find(|(layout, _)| *layout == self.layout) {
+            return Some(copy.clone());
+        }
+        budget::may_copy(data.as_bytes().len()).then_some(())?;
+        let copy = Store::of_data(reordered(data, &self.layout, row_major).into());
+        copies.push((self.layout.clone(), copy.clone()));
+        Some(copy)
     }
 
     /// Its elements in row-major order, under a `shape` that has as many.
@@ -40,13 +51,13 @@ impl Tensor {
         let is_known = new.shape.iter().all(|extent| extent.known().is_some());
         match source.store {
             Store::Array(array) => Self::stored(array, new),
-            _ if is_known && source.len() == crate::term::product(&new.shape) => {
+            _ if is_known && source.len() == product(&new.shape) => {
                 Ok(Self { layout: new, ..source })
             }
             _ => {
                 let flat = source.reshaped(vec![source.len()])?;
                 let shape = new.shape.clone();
-                new.sweep(&[&flat], &|at| flat.at(&[super::ravel(&shape, at)]))
+                new.sweep(&[&flat], &|at| flat.at(&[ravel(&shape, at)]))
             }
         }
     }
