@@ -11,7 +11,7 @@ use std::time::Instant;
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 const SAMPLES: usize = 1 << 24;
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 15;
 
 /// Noise between -1 and 1.
 fn samples() -> Vec<f32> {
@@ -24,22 +24,27 @@ fn samples() -> Vec<f32> {
 type Entry<'a> = &'a dyn Fn(&mut Vec<f32>) -> nikola::Result<()>;
 
 /// The least time of each entry, in nanoseconds a sample. They take turns, which spreads noise over
-/// all alike, and must give the same bits.
+/// all alike, and fill the same vector, since a virtual machine's pages differ in speed. They must
+/// give the same bits.
 fn race<const N: usize>(entries: [Entry; N]) -> Outcome<[f64; N]> {
-    let (mut least, mut outputs) = ([f64::INFINITY; N], [const { Vec::new() }; N]);
-    for _ in 0..ROUNDS {
-        for ((entry, least), output) in entries.iter().zip(&mut least).zip(&mut outputs) {
+    let (mut least, mut output, mut first) = ([f64::INFINITY; N], Vec::new(), None);
+    for round in 0..ROUNDS {
+        for (entry, least) in entries.iter().zip(&mut least) {
+            if round == 0 {
+                // What the entry before it left must not pass for its own.
+                output.fill(f32::NAN);
+            }
             output.clear();
             let start = Instant::now();
-            entry(output)?;
+            entry(&mut output)?;
             *least = least.min(start.elapsed().as_secs_f64() * 1e9 / SAMPLES as f64);
+            let bits = || output.iter().map(|x| x.to_bits()).collect::<Vec<_>>();
+            if round == 0 && *first.get_or_insert_with(bits) != bits() {
+                Err("the outputs differ")?
+            }
         }
     }
-    let [first, ..] = &outputs[..] else { return Ok(least) };
-    let agrees = |output: &Vec<f32>| {
-        output.iter().map(|x| x.to_bits()).eq(first.iter().map(|x| x.to_bits()))
-    };
-    if outputs.iter().all(agrees) { Ok(least) } else { Err("the outputs differ")? }
+    Ok(least)
 }
 
 /// Prints how much faster an entry is than the one that it is held to.
