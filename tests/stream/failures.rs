@@ -6,7 +6,9 @@ use nikola::ErrorKind;
 use nikola::prelude::*;
 use nikola::stream::{Graph, Later, Pipeline, Rate, Sink, Source, duplicate, filter};
 use std::io::{self, Cursor, Read};
+use std::sync::Arc;
 use std::sync::mpsc::channel;
+use std::time::{Duration, Instant};
 
 const DIVIDES: u32 = line!() + 2;
 fn divide(name: &str, offset: i32) -> Pipeline<i32, i32> {
@@ -58,10 +60,18 @@ fn a_failure_comes_back_while_the_source_waits() {
     let placed = graph.interpret(&alternating(&graph)).unwrap();
     let (sender, receiver) = channel();
     sender.send(-3).unwrap();
-    let error =
-        ends_in_time(move || placed.iter(Source::iter(receiver)).last()).unwrap().unwrap_err();
+    let token = Arc::new(());
+    let alive = Arc::downgrade(&token);
+    let source = Source::iter(receiver.into_iter().inspect(move |_| drop(token.clone())));
+    let error = ends_in_time(move || placed.iter(source).last()).unwrap().unwrap_err();
     assert!(error.message().starts_with("filter `third`: "), "{error}");
-    drop(sender);
+    // The source is dropped when it next returns, and takes nothing more.
+    _ = sender.send(1);
+    let give_up = Instant::now() + Duration::from_secs(60);
+    while alive.strong_count() > 0 {
+        assert!(Instant::now() < give_up, "the source is still being read");
+        std::thread::yield_now();
+    }
 }
 
 #[test]

@@ -39,7 +39,9 @@ pub(crate) fn place(network: &Network, cores: usize) -> (Placement, Processor) {
         false => vec![0; costs.len()],
     };
     let count = homes[homes.len() - 1] + 1;
-    let processor = if count < cores { Processor::Shared } else { Processor::Alone };
+    // A node's thread is in no pool, so it could not reach one of the caller's own.
+    let threads = if rayon::current_thread_index().is_some() { cores } else { 0 };
+    let processor = if count < cores { Processor::Shared(threads) } else { Processor::Alone };
     (Placement::new(&network.outline, unpinned(count), homes), processor)
 }
 

@@ -23,9 +23,7 @@ pub(crate) trait Program: Send + Sync {
     fn batch(&self) -> usize;
 
     /// The same, from the user's memory to the user's memory, with no queue to keep in the cache.
-    fn direct_batch(&self) -> usize {
-        self.batch()
-    }
+    fn direct_batch(&self) -> usize;
 
     /// How it runs, for people to read.
     fn explain(&self) -> String;
@@ -48,8 +46,8 @@ pub(crate) enum Processor {
     Alone,
     /// The same, where all nodes share one thread, so that none disturbs another's timing.
     InTurn,
-    /// With help from rayon's threads.
-    Shared,
+    /// With help from other threads: so many in all, or for 0, those of rayon's global pool.
+    Shared(usize),
     /// In the interpreter, which lets tests try many graphs. Hardware's ports stall at random.
     Interpreted,
 }
@@ -72,8 +70,8 @@ pub(crate) fn build(
         (NodeKind::Cpu { .. }, Processor::Alone | Processor::InTurn) => {
             Compiled::new(unit, &cpu, &on(1), CORE_BYTES)
         }
-        (NodeKind::Cpu { .. }, Processor::Shared) => {
-            Compiled::new(unit, &cpu, &on(0), SHARED_BYTES)
+        (NodeKind::Cpu { .. }, Processor::Shared(threads)) => {
+            Compiled::new(unit, &cpu, &on(threads), SHARED_BYTES)
         }
         (NodeKind::Cpu { .. }, Processor::Interpreted) => Compiled::interpreted(unit),
         (NodeKind::Cuda { device }, _) => on_gpu(unit, *device),

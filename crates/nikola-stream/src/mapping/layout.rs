@@ -29,9 +29,8 @@ impl<'a> Layout<'a> {
         let mut homes = entries.iter().map(node).collect::<Result<Vec<_>>>()?;
         check_all_mapped(outline, &entries, &homes, &start)?;
         settle_splits(outline, outline.chain(), platform, &mut homes);
-        let homes = homes.into_iter().collect::<Option<Vec<_>>>().ok_or_else(|| {
-            start.error("the splits and joins need a node that is not a given block, and the platform has none")
-        })?;
+        // Where every node is a given block, the refusal below names one.
+        let homes = homes.into_iter().map(|home| home.unwrap_or(0)).collect();
         let nodes = platform.nodes.iter().map(|host| host.node.clone()).collect();
         let layout = Self {
             outline,

@@ -3,6 +3,7 @@
 use super::units::{self, count};
 use super::xml::{Element, Given, Place};
 use nikola_lang::Result;
+use std::sync::Arc;
 
 /// The attributes that describe it.
 pub const MEANS: [&str; 12] = [
@@ -33,7 +34,7 @@ pub struct Means {
     /// How many queues may go in, out, and either way.
     pub fifos: [Budget; 3],
     /// The queues that go in, out, and either way, each with its own backlog if it has one.
-    pub queues: [Vec<Budget>; 3],
+    pub queues: Arc<[Vec<Budget>; 3]>,
     pub threads: Budget,
     pub floats: Option<bool>,
     pub simd: Option<bool>,
@@ -77,7 +78,7 @@ impl Means {
             megahertz: element.value("frequency", units::frequency)?.or(base.megahertz),
             backlog: element.given("backlogsize", units::size)?.or(base.backlog),
             fifos,
-            queues: if first.is_some() { queues } else { base.queues },
+            queues: if first.is_some() { queues.into() } else { base.queues },
             threads: element.given("nbht", count)?.or(base.threads),
             floats: element.value("fp", units::truth)?.or(base.floats),
             simd: element.value("simd", units::truth)?.or(base.simd),

@@ -4,6 +4,9 @@ use super::layout::Layout;
 use super::xml::Given;
 use crate::outline::{Edge, Outline};
 
+/// A budget is no reason to make a queue of more bytes than this.
+const LARGEST_SHARE: f64 = (16 << 20) as f64;
+
 /// The edges that are queues, for each node: those that it reads, and those that it writes. A
 /// loop-back queue is in both.
 pub fn by_node(layout: &Layout) -> Vec<[Vec<usize>; 2]> {
@@ -33,7 +36,7 @@ impl<'a> Backlogs<'a> {
         let asked: Vec<_> = edges.iter().map(ask).collect();
         let mut listed = vec![[None; 2]; edges.len()];
         for (host, ways) in layout.platform.nodes.iter().zip(queues) {
-            let [ins, outs, either] = &host.means.queues;
+            let [ins, outs, either] = &*host.means.queues;
             let mut either = either.iter();
             for (way, (own, used)) in [ins, outs].into_iter().zip(ways).enumerate() {
                 // Queues that are counted but not listed have no backlog of their own.
@@ -79,7 +82,9 @@ impl<'a> Backlogs<'a> {
             let inputs = actors.iter().flat_map(|&actor| &layout.outline.actors()[actor].inputs);
             let left = memory.value - inputs.filter_map(|&edge| bytes[edge]).sum::<f64>();
             let open: Vec<_> = read.iter().copied().filter(|&edge| bytes[edge].is_none()).collect();
-            open.iter().for_each(|&edge| bytes[edge] = Some(left / open.len() as f64));
+            open.iter().for_each(|&edge| {
+                bytes[edge] = Some((left / open.len() as f64).min(LARGEST_SHARE))
+            });
         }
         let elements = |(bytes, edge): (Option<f64>, &Edge)| {
             Some((bytes? as usize / edge.element_bytes.max(1)).max(1))

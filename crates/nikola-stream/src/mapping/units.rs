@@ -1,11 +1,16 @@
 //! Attributes' values. Each reader's complaint follows "`name` is `value`, ".
 
 /// Past this, a figure is surely a slip, and sums of figures stay exact.
+/// Of a name or a path. One may be copied for each element inside its own.
+const LONGEST_NAME: usize = 1024;
 const LARGEST: f64 = 1e15;
 const PREFIXES: [&str; 5] = ["", "k", "M", "G", "T"];
 
 pub fn text(value: &str) -> Result<String, String> {
-    Ok(value.into())
+    match value.len() {
+        ..=LONGEST_NAME => Ok(value.into()),
+        _ => Err(format!("which is longer than the limit of {LONGEST_NAME} bytes")),
+    }
 }
 
 pub fn whole(value: &str) -> Result<usize, String> {

@@ -4,7 +4,7 @@ use super::{LINE, Queue};
 use nikola_lang::Elem;
 use nikola_lang::host::write_word;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 pub(crate) struct Writer {
     queue: Arc<Queue>,
@@ -68,6 +68,10 @@ impl Writer {
             });
             count += 1;
             drafted.store(position + count as u64, Release);
+            // A run that has failed must not go on taking its source's elements.
+            if self.queue.is_abandoned.load(Relaxed) {
+                break;
+            }
         }
         self.commit(count);
         count
@@ -151,5 +155,11 @@ impl Reader {
         self.position += (units * self.unit) as u64;
         self.queue.read.0.store(self.position, Release);
         self.queue.writer.ring();
+    }
+}
+
+impl Drop for Reader {
+    fn drop(&mut self) {
+        self.queue.is_abandoned.store(true, Relaxed);
     }
 }

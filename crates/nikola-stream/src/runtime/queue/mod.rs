@@ -39,6 +39,8 @@ pub(crate) struct Queue {
     /// What a source has written, though it has not said so: its next element may be slow to come.
     drafted: Count,
     is_closed: AtomicBool,
+    /// Whether its reader has gone.
+    is_abandoned: AtomicBool,
     writer: Arc<Bell>,
     reader: Arc<Bell>,
 }
