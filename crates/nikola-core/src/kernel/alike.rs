@@ -12,8 +12,8 @@ pub fn renaming(model: &Block, other: &Block) -> Option<Map<Var, Var>> {
 pub struct Likeness {
     /// As [`renaming`] gives.
     pub names: Map<Var, Var>,
-    /// How much higher the number of each check is.
-    pub shift: i64,
+    /// How much higher the number of each check is, if they have any.
+    pub shift: Option<i64>,
 }
 
 /// The same of two launches, whose comments may differ, and whose checks may all be renumbered by
@@ -26,7 +26,7 @@ pub fn kernel_likeness(model: &Stmt, other: &Stmt) -> Option<Likeness> {
     };
     let mut matcher = Matcher { is_of_kernels: true, ..Matcher::default() };
     let is_alike = matcher.vars(*task, *own_task) && matcher.blocks(body, own);
-    is_alike.then(|| Likeness { names: matcher.forth, shift: matcher.shift.unwrap_or(0) })
+    is_alike.then_some(Likeness { names: matcher.forth, shift: matcher.shift })
 }
 
 #[derive(Default)]

@@ -39,17 +39,18 @@ pub fn twins(main: &mut Block, next_var: &mut u32) -> Map<Var, Twin> {
 
     let mut twins = Map::default();
     for (model, copies) in families.into_iter().filter(|(_, copies)| !copies.is_empty()) {
-        let (task, own_shift) = with_shift(model, 0, next_var);
-        model.rewrite(&|expr| match expr {
-            Expr::Call("fail", kinds, mut given) => {
-                given[1] = own_shift + &given[1];
+        let task = task_of(model);
+        let own_shift = copies[0].1.shift.map(|_| with_shift(model, 0, next_var));
+        model.rewrite(&|expr| match (expr, own_shift) {
+            (Expr::Call("fail", kinds, mut given), Some(shift)) => {
+                given[1] = shift + &given[1];
                 Expr::Call("fail", kinds, given)
             }
-            other => other,
+            (other, _) => other,
         });
         for (copy, Likeness { mut names, shift }) in copies {
-            let (own_task, shift) = with_shift(copy, shift, next_var);
-            names.insert(own_shift, shift);
+            let own_task = task_of(copy);
+            names.extend(own_shift.zip(shift.map(|shift| with_shift(copy, shift, next_var))));
             twins.insert(own_task, Twin { model: task, names });
         }
     }
@@ -65,12 +66,15 @@ fn find_launches<'b>(block: &'b mut Block, found: &mut Vec<&'b mut Stmt>) {
     }
 }
 
-/// Declares `shift` before `launch`. Gives the launch's task number, and the new variable.
-fn with_shift(launch: &mut Stmt, shift: i64, next_var: &mut u32) -> (Var, Var) {
-    let task = launch.declares().expect("a launch has a task number");
+fn task_of(launch: &Stmt) -> Var {
+    launch.declares().expect("a launch has a task number")
+}
+
+/// Declares a new variable for `shift` before `launch`.
+fn with_shift(launch: &mut Stmt, shift: i64, next_var: &mut u32) -> Var {
     let var = Var { id: *next_var, role: "check_shift", kind: Kind::INDEX };
     *next_var += 1;
     let inner = std::mem::replace(launch, Stmt::Scope(Block::new()));
     *launch = Stmt::Scope(vec![Stmt::Declare(var, Constant::index(shift).into()), inner]);
-    (task, var)
+    var
 }
