@@ -11,6 +11,7 @@ pub mod replay;
 mod runtime;
 mod sharing;
 mod source;
+mod table;
 
 pub use compiler::COMPILER_FLAGS;
 

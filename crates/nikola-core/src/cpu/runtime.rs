@@ -3,6 +3,7 @@
 use super::library::Library;
 use super::pool::{Owner, Pool};
 use super::sharing::{Claims, share_tasks};
+use super::table::{Kernel, Table};
 use crate::backend::{Executable, Threads};
 use crate::interface::Interface;
 use crate::ir::SiteId;
@@ -58,7 +59,7 @@ struct Call<'a> {
 /// One thread's part in a call. It starts with the fields of `nk_worker`.
 #[repr(C)]
 pub struct Worker<'a> {
-    table: &'static Table,
+    table: &'a Table<Self>,
     arguments: *const Argument,
     mark: Option<extern "C" fn(&mut Worker, i64)>,
     call: &'a Call<'a>,
@@ -71,7 +72,7 @@ pub struct Worker<'a> {
 impl<'a> Worker<'a> {
     fn new(call: &'a Call, results: Option<&'a mut Results>) -> Self {
         Self {
-            table: &TABLE,
+            table: &Table { threads, launch, allocate, free, place_result, set_result, fail },
             arguments: ptr::null(),
             mark: None,
             call,
@@ -86,35 +87,19 @@ impl<'a> Worker<'a> {
     }
 }
 
-type Kernel = unsafe extern "C" fn(&mut Worker, *mut c_void, i64) -> c_int;
-
-/// `nk_runtime`.
-#[repr(C)]
-struct Table {
-    threads: extern "C" fn(&mut Worker) -> i64,
-    launch: unsafe extern "C" fn(&mut Worker, Kernel, *mut c_void, i64) -> c_int,
-    allocate: extern "C" fn(&mut Worker, i64, i64) -> Option<NonNull<Owner>>,
-    free: extern "C" fn(&mut Worker, NonNull<Owner>),
-    place_result: unsafe extern "C" fn(&mut Worker, i64, *const i64) -> *mut u8,
-    set_result: extern "C" fn(&mut Worker, i64, u64),
-    fail: unsafe extern "C" fn(&mut Worker, i64, *const i64, i64),
-}
-
-static TABLE: Table = Table { threads, launch, allocate, free, place_result, set_result, fail };
-
 /// Asked only for a large launch: even the question starts rayon's pool.
 extern "C" fn threads(worker: &mut Worker) -> i64 {
     worker.call.program.threads.count() as i64
 }
 
-unsafe extern "C" fn launch(
-    worker: &mut Worker,
-    kernel: Kernel,
+unsafe extern "C" fn launch<'a>(
+    worker: &mut Worker<'a>,
+    kernel: Kernel<Worker<'a>>,
     shared: *mut c_void,
     tasks: i64,
 ) -> c_int {
     let (call, shared) = (worker.call, Frame(shared));
-    let run = |worker: &mut Worker, claims: Claims| {
+    let run = |worker: &mut Worker<'a>, claims: Claims| {
         for task in claims.take_while(|_| call.error.get().is_none()) {
             // SAFETY: the host plan made the frame for this kernel, and each task is claimed once.
             unsafe { kernel(worker, shared.get(), task as i64) };

@@ -4,6 +4,7 @@ use super::arena::Arena;
 use super::model::Model;
 use super::{Geometry, Traffic};
 use crate::cpu::pool::{Heap, LINE, Owner, Pool};
+use crate::cpu::table::{Kernel, Table};
 use crate::interface::Interface;
 use crate::ir::{Check, Map, ScalarType, SiteId};
 use nikola_lang::host::Argument;
@@ -36,7 +37,7 @@ pub struct Tally {
 /// It starts with the fields of `nk_worker`.
 #[repr(C)]
 struct Worker<'a> {
-    table: &'static Table,
+    table: &'a Table<Self>,
     arguments: *const Argument,
     mark: extern "C" fn(&mut Worker, i64),
     interface: &'a Interface,
@@ -64,7 +65,7 @@ pub unsafe fn run(
     let (start, length) = (addresses.start, addresses.len());
     let probe = Probe { start, length, model, read: Model::read, write: Model::write };
     let mut worker = Worker {
-        table: &TABLE,
+        table: &Table { threads, launch, allocate, free, place_result, set_result, fail },
         arguments: ptr::null(),
         mark,
         interface,
@@ -116,29 +117,13 @@ impl Worker<'_> {
     }
 }
 
-type Kernel = unsafe extern "C" fn(&mut Worker, *mut c_void, i64) -> c_int;
-
-/// `nk_runtime`.
-#[repr(C)]
-struct Table {
-    threads: extern "C" fn(&mut Worker) -> i64,
-    launch: unsafe extern "C" fn(&mut Worker, Kernel, *mut c_void, i64) -> c_int,
-    allocate: extern "C" fn(&mut Worker, i64, i64) -> Option<NonNull<Owner>>,
-    free: extern "C" fn(&mut Worker, NonNull<Owner>),
-    place_result: unsafe extern "C" fn(&mut Worker, i64, *const i64) -> *mut u8,
-    set_result: extern "C" fn(&mut Worker, i64, u64),
-    fail: unsafe extern "C" fn(&mut Worker, i64, *const i64, i64),
-}
-
-static TABLE: Table = Table { threads, launch, allocate, free, place_result, set_result, fail };
-
 extern "C" fn threads(_: &mut Worker) -> i64 {
     1
 }
 
-unsafe extern "C" fn launch(
-    worker: &mut Worker,
-    kernel: Kernel,
+unsafe extern "C" fn launch<'a>(
+    worker: &mut Worker<'a>,
+    kernel: Kernel<Worker<'a>>,
     shared: *mut c_void,
     tasks: i64,
 ) -> c_int {
