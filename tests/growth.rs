@@ -120,3 +120,11 @@ fn equal_kernels_share_a_function_and_still_fail_at_their_own_lines() {
     assert_eq!(compiled.call(&[5, 7], &[2], &[0]).unwrap_err().line(), Some(first_line));
     assert_eq!(compiled.call(&[5, 7], &[0], &[2]).unwrap_err().line(), Some(first_line + 1));
 }
+
+#[test]
+fn equal_kernels_with_no_checks_share_a_function() {
+    let triples = |a: Vector<_, i64>, b: Vector<_, i64>| (a.map(|x| x * 3), b.map(|x| x * 3));
+    let compiled = Cpu::new().unwrap().compile(triples).unwrap();
+    assert_eq!(compiled.source().matches("\nstruct kernel_").count(), 1);
+    assert_eq!(compiled.call(&[1], &[2, 5]).unwrap(), (vec![3], vec![6, 15]));
+}

@@ -181,6 +181,9 @@ impl Printer<'_> {
 
     fn call(&mut self, routine: &Routine, inputs: &[Var], outputs: &[Var], tasks: Option<Var>) {
         let name = &routine.name;
+        // Equal kernels share a routine, so one block may call it twice.
+        self.line("{");
+        self.depth += 1;
         self.line(format_args!("struct {name} {name}_frame;"));
         if outputs.last().is_some_and(|last| !inputs.contains(last)) {
             // The routine sets them all, but compilers warn as if it might not.
@@ -197,6 +200,7 @@ impl Printer<'_> {
         for (field, var) in routine.outputs.iter().zip(outputs) {
             self.line(format_args!("{var} = {name}_frame.{field};"));
         }
+        self.close("");
     }
 }
 
