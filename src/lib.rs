@@ -64,6 +64,14 @@ pub mod __private {
     pub use nikola_lang::for_derive::*;
 }
 
+#[cfg(all(doctest, feature = "precompile"))]
+#[doc = include_str!("../docs/tutorial.md")]
+struct TutorialPage;
+
+#[cfg(all(doctest, feature = "ndarray_0_17"))]
+#[doc = include_str!("../docs/numpy.md")]
+struct NumpyPage;
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/language.md")]
 struct LanguagePage;
