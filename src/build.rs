@@ -15,11 +15,11 @@
 //! The crate then has `include!(concat!(env!("OUT_DIR"), "/kernels.rs"));`, and loads the program
 //! with `kernels::cpu::amplify(&Cpu::new()?)?`.
 
-use crate::device::at_caller;
 use crate::{Cpu, Cuda, Device, Error, ErrorKind, Fpga, Math, Program, Result, Target};
 use nikola_core::ahead::{USUAL_ARCHITECTURE, refusal_of_other_platforms, store};
 use nikola_core::backend::Options;
 use nikola_core::reify::reify;
+use nikola_lang::at_caller;
 use std::panic::Location;
 use std::path::Path;
 use std::{env, fmt, fs};
@@ -130,15 +130,16 @@ impl Module {
     /// Writes `name.rs`, and the code that it includes, to the build script's `OUT_DIR`.
     #[track_caller]
     pub fn write(self) -> Result<()> {
-        let unavailable = |message: String| Error::new(ErrorKind::Unavailable, message);
         at_caller(|| {
             check_name(&self.name)?;
             let message = "OUT_DIR is not set: `nikola::build` is for build scripts";
-            let folder = env::var_os("OUT_DIR").ok_or_else(|| unavailable(message.into()))?;
+            let folder = env::var_os("OUT_DIR")
+                .ok_or_else(|| Error::new(ErrorKind::Unavailable, message))?;
             let write = |file: String, bytes: &[u8]| {
                 let path = Path::new(&folder).join(file);
-                fs::write(&path, bytes)
-                    .map_err(|why| unavailable(format!("cannot write {path:?}: {why}")))
+                fs::write(&path, bytes).map_err(|why| {
+                    Error::new(ErrorKind::Io, format!("cannot write {path:?}: {why}"))
+                })
             };
             for (number, entry) in self.entries.iter().enumerate() {
                 write(self.code_file(number), &entry.stored)?;

@@ -1,9 +1,9 @@
 //! A compiled program, and the ways to call it.
 
-use crate::device::at_caller;
 use crate::{Device, Input, Output, Profile, Result, Returns, Target, Ty};
 use nikola_core::backend::{Artifact, Backend, Executable};
 use nikola_core::profile::Stopwatch;
+use nikola_lang::at_caller;
 use nikola_lang::host::{Arguments, Home, Results};
 use nikola_lang::table::Type;
 use std::fmt;
@@ -128,19 +128,25 @@ macro_rules! calls {
         #[allow(clippy::too_many_arguments, reason = "a program has up to 12")]
         impl<B: Target, O: Returns<B>, $($A),*> Compiled<B, fn($($A),*) -> O> {
             /// Runs it, and gives its results on the host.
+            ///
+            /// # Errors
+            /// If an argument does not fill its shape or is on another device, if memory runs out, or
+            /// if the program fails, as with an index out of range. That names the program's line.
             #[track_caller]
             pub fn call(&self, $($a: impl Input<B, $A>),*) -> Result<O::Host> {
                 at_caller(|| O::host(&mut self.run_fresh(Home::HOST, $($a),*)?))
             }
 
-            /// Runs it, and leaves its array results on the target.
+            /// Runs it, and leaves its array results on the target. It fails as `call` does.
             #[track_caller]
             pub fn call_resident(&self, $($a: impl Input<B, $A>),*) -> Result<O::Resident> {
                 at_caller(|| Ok(O::resident(&mut self.run_fresh(self.program.executable.home(), $($a),*)?)))
             }
 
-            /// Runs it, writes its results to `out`, and gives their shapes. After an error, what
-            /// `out` holds is unspecified.
+            /// Runs it, writes its results to `out`, and gives their shapes.
+            ///
+            /// # Errors
+            /// As `call`, and if a result does not fit `out`. What `out` holds is then unspecified.
             #[track_caller]
             pub fn call_into(&self, $($a: impl Input<B, $A>,)* mut out: impl Output<B, O>) -> Result<O::Shape> {
                 at_caller(|| {

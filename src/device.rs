@@ -6,6 +6,7 @@ use crate::{
 };
 use nikola_core::backend::{Backend, Log, Options, Threads};
 use nikola_core::reify::reify;
+use nikola_lang::at_caller;
 use std::fmt;
 use std::marker::PhantomData;
 use std::panic::Location;
@@ -19,13 +20,6 @@ pub struct Device<B> {
     pub(crate) backend: Arc<dyn Backend>,
     pub(crate) options: Options,
     target: PhantomData<B>,
-}
-
-/// Runs `call`, and places any error that has no line yet at the user's.
-#[track_caller]
-pub(crate) fn at_caller<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
-    let caller = Location::caller();
-    call().map_err(|error| error.at(caller))
 }
 
 impl<B: Target> Device<B> {
@@ -63,6 +57,11 @@ impl<B: Target> Device<B> {
     /// Runs `program` once, to trace it, and compiles what it did. Array sizes are run-time values,
     /// so one compiled program serves them all.
     ///
+    /// # Errors
+    /// `Program` for a value that escaped its closure, `Limit` for what this target cannot do, and
+    /// `Unavailable` if its compiler is missing. A mistake that shows while tracing, such as an axis
+    /// out of range, has its own kind.
+    ///
     /// # Panics
     /// If `program` does. That leaves the device and the thread fit for the next one.
     #[track_caller]
@@ -77,12 +76,18 @@ impl<B: Target> Device<B> {
     }
 
     /// A resident array of zeros.
+    ///
+    /// # Errors
+    /// If it is too large to count, or does not fit in the target's memory.
     #[track_caller]
     pub fn zeros<T: Elem, const R: usize>(&self, shape: [usize; R]) -> Result<Buffer<B, T, R>> {
         at_caller(|| Buffer::zeros(self.backend.memory()?, shape))
     }
 
     /// A resident copy of `data`.
+    ///
+    /// # Errors
+    /// If `data` does not fill its shape, is on another device, or does not fit in the target's memory.
     #[track_caller]
     pub fn upload<T: Elem, const R: usize>(
         &self,

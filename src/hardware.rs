@@ -1,7 +1,7 @@
 //! What only FPGA programs offer.
 
-use crate::device::at_caller;
 use crate::{Compiled, Fpga, Input, Result};
+use nikola_lang::at_caller;
 use nikola_lang::host::{Arguments, Home};
 use std::path::Path;
 

@@ -6,6 +6,8 @@ mod compiled;
 // After `compiled`, whose macros it uses.
 #[cfg(feature = "fpga")]
 pub mod card;
+#[cfg(feature = "cudarc_0_19")]
+mod cudarc_slices;
 mod device;
 mod export;
 #[cfg(feature = "cuda")]
@@ -21,9 +23,9 @@ pub use compiled::Compiled;
 pub use device::Device;
 pub use export::{Export, Exported};
 pub use nikola_core::{KernelTime, Math, Profile};
-/// The version of cudarc whose slices a [`Buffer`] can be exchanged with.
-#[cfg(feature = "cuda")]
-pub use nikola_cuda::cudarc;
+/// The cudarc whose slices a [`Buffer`] can be exchanged with.
+#[cfg(feature = "cudarc_0_19")]
+pub use nikola_cuda::cudarc as cudarc_0_19;
 pub use nikola_lang::staged::public::*;
 pub use nikola_lang::{AnyArray, Buffer, Error, ErrorKind, Input, Output, Result, Returns, Tensor};
 #[cfg(feature = "macros")]

@@ -1,10 +1,10 @@
 //! ONNX models as programs, with the feature `onnx`.
 
-use crate::device::at_caller;
 use crate::{AnyArray, Device, Profile, Result, Target};
 use nikola_core::backend::{Artifact, Executable};
 use nikola_core::profile::Stopwatch;
 use nikola_core::untyped;
+use nikola_lang::at_caller;
 use nikola_onnx::Signature;
 #[doc(inline)]
 pub use nikola_onnx::{Dimension, Model, Port};
@@ -25,6 +25,10 @@ struct Loaded {
 impl<B: Target> Device<B> {
     /// Compiles `model` as any other program is. Its symbolic dimensions are run-time values, so
     /// one compiled model serves them all.
+    ///
+    /// # Errors
+    /// As [`compile`](Self::compile), and if one of the model's
+    /// [`inputs_to_fix`](Model::inputs_to_fix) is not fixed.
     #[track_caller]
     pub fn compile_model(&self, model: &Model) -> Result<CompiledModel> {
         at_caller(|| {
@@ -40,6 +44,9 @@ impl<B: Target> Device<B> {
 
 impl CompiledModel {
     /// Runs it on `inputs`, each under its name, and gives the [`outputs`](Self::outputs) in order.
+    ///
+    /// # Errors
+    /// If an input is missing, unknown, or of the wrong type or shape, or if a node fails.
     #[track_caller]
     pub fn call(&self, inputs: &[(&str, &AnyArray)]) -> Result<Vec<AnyArray>> {
         at_caller(|| self.run(inputs, None))

@@ -1,9 +1,9 @@
 //! Loading what `precompile` and [`build`](crate::build) have stored.
 
 use crate::compiled::{Signature, describe};
-use crate::device::at_caller;
 use crate::{Compiled, Device, Error, ErrorKind, Result, Target};
 use nikola_core::ahead::restore;
+use nikola_lang::at_caller;
 
 /// Declares the function that loads one stored program. Being a macro of this crate, it may use
 /// `unsafe` in a crate that forbids it.

@@ -2,10 +2,10 @@
 
 #![allow(clippy::new_ret_no_self, reason = "a tag has no values: `new` gives its device")]
 
-use crate::device::at_caller;
 use crate::{Device, Error, ErrorKind, Result};
 use nikola_core::cpu::{CpuBackend, Isa};
 use nikola_core::interp::Interpreter;
+use nikola_lang::at_caller;
 use std::panic::Location;
 
 nikola_lang::declare_targets! {

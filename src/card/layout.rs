@@ -1,7 +1,7 @@
 //! A kernel's layout.
 
-use crate::device::at_caller;
 use crate::{Card, Result};
+use nikola_lang::at_caller;
 use nikola_rtl::{card, layout};
 use std::ops::Range;
 use std::sync::Arc;

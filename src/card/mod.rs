@@ -10,8 +10,8 @@ pub use layout::{Layout, Record, Run};
 pub use packer::{Job, Packer};
 pub use prediction::{Prediction, Transfer};
 
-use crate::device::at_caller;
 use crate::{Card, Compiled, Device, Error, ErrorKind, Fpga, Input, Result};
+use nikola_lang::at_caller;
 use nikola_lang::host::Arguments;
 use nikola_rtl::host::{CardBackend, CardPlan};
 use nikola_rtl::{Bench, RtlBackend};

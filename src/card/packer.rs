@@ -2,8 +2,8 @@
 
 use super::{Layout, Run};
 use crate::compiled::{Signature, describe, fresh_results};
-use crate::device::at_caller;
 use crate::{Error, ErrorKind, Fpga, Input, Result, Returns, Ty};
+use nikola_lang::at_caller;
 use nikola_lang::host::{Arguments, Home, Results};
 use nikola_rtl::layout::Packed;
 use std::marker::PhantomData;
@@ -76,7 +76,7 @@ impl<Sig> Packer<Sig> {
         let read = &mut |run, bytes: &mut [u8]| {
             read(Run(run), bytes).map_err(|why| {
                 let message = format!("cannot read channel {}: {why}", Run(run).channel());
-                Error::new(ErrorKind::Unavailable, message)
+                Error::new(ErrorKind::Io, message)
             })
         };
         let mut results = fresh_results::<O>(Home::HOST);

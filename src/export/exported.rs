@@ -1,8 +1,8 @@
 //! The files of an exported program.
 
 use crate::Result;
-use crate::device::at_caller;
 use nikola_core::export::{Files, c};
+use nikola_lang::at_caller;
 use std::fmt;
 use std::path::Path;
 

@@ -6,11 +6,11 @@ mod exported;
 
 pub use exported::Exported;
 
-use crate::device::at_caller;
 use crate::{Cpu, Math, Program, Result};
 use nikola_core::export::{Entry, Files, Settings, c};
 use nikola_core::ir::Function;
 use nikola_core::reify::reify;
+use nikola_lang::at_caller;
 use std::panic::Location;
 
 /// How to turn a program into a header and a source file that need no Rust.

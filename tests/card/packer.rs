@@ -114,7 +114,7 @@ fn a_packer_refuses_what_makes_no_sense() -> Result<()> {
     };
     assert_eq!(unpack(&[(1, 7)])?.4, 7);
     for (changes, kind, words) in [
-        (&[(2, 1)][..], ErrorKind::Unavailable, "cannot read channel 0: unplugged"),
+        (&[(2, 1)][..], ErrorKind::Io, "cannot read channel 0: unplugged"),
         (&[(count, u64::MAX)], ErrorKind::Unavailable, "memory answered the kernel with an error"),
         (&[(count, 999)], ErrorKind::Malformed, "no fault 998"),
         (&[(2, 1 << 40)], ErrorKind::Malformed, "result 6 has shape [1099511627776] at 0"),

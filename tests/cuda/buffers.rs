@@ -2,7 +2,7 @@
 
 use crate::{floats, gpu};
 use nikola::cuda::{Ix, Matrix, Vector};
-use nikola::cudarc::driver::CudaContext;
+use nikola::cudarc_0_19::driver::CudaContext;
 use nikola::{AnyTarget, Cpu, ErrorKind, iota};
 
 #[test]
@@ -24,12 +24,12 @@ fn a_cudarc_slice_is_used_where_it_lies() {
     let slice = unsafe { stream.upgrade_device_ptr::<f32>(address, 6) };
     let mut buffer = device.adopt(slice, [2, 3]).unwrap();
     device.compile(|m: Matrix<f32>| m * 2.0).unwrap().update(&mut buffer).unwrap();
-    let slice = device.into_slice(buffer, &stream).unwrap();
+    let slice = device.disown(buffer, &stream).unwrap();
     assert_eq!(stream.clone_dtoh(&slice).unwrap(), [2.0, 4.0, 6.0, 8.0, 10.0, 12.0]);
     assert_eq!(slice.leak(), address);
 
     let made = device.compile(|n: Ix| iota(n)).unwrap().call_resident(3).unwrap();
-    assert_eq!(stream.clone_dtoh(&device.into_slice(made, &stream).unwrap()).unwrap(), [0, 1, 2]);
+    assert_eq!(stream.clone_dtoh(&device.disown(made, &stream).unwrap()).unwrap(), [0, 1, 2]);
     assert_eq!(device.adopt(upload(&[1.0]), [2]).unwrap_err().kind(), ErrorKind::Shape);
 }
 

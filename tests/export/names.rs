@@ -82,5 +82,5 @@ fn files_are_written_once_and_a_failure_to_write_is_an_error() {
     assert_eq!(fs::metadata(&source).unwrap().modified().unwrap(), age);
 
     let error = export().write_to(&source).unwrap_err();
-    assert_eq!((error.kind(), error.file()), (ErrorKind::Unavailable, Some(file!())), "{error}");
+    assert_eq!((error.kind(), error.file()), (ErrorKind::Io, Some(file!())), "{error}");
 }

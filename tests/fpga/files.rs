@@ -72,8 +72,5 @@ fn mistakes_are_errors_at_the_user_s_line_and_write_nothing() {
     core.write_design(folder.path().join("new/folder"), "divider").unwrap();
     let error =
         core.write_design(folder.path().join("new/folder/divider.v"), "divider").unwrap_err();
-    assert!(
-        error.kind() == ErrorKind::Unavailable && error.message().contains("cannot write"),
-        "{error}"
-    );
+    assert!(error.kind() == ErrorKind::Io && error.message().contains("cannot write"), "{error}");
 }

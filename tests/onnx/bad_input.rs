@@ -66,11 +66,15 @@ fn a_damaged_file_compiles_or_is_refused() {
 fn what_is_no_model_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("text.onnx"), "version 1\nsize 90387606\n").unwrap();
-    for (name, words) in
-        [("text.onnx", "no ONNX model"), ("absent.onnx", "cannot read"), ("", "not a file")]
-    {
+    for (name, kind, words) in [
+        ("text.onnx", ErrorKind::Malformed, "no ONNX model"),
+        ("absent.onnx", ErrorKind::Io, "cannot read"),
+        ("", ErrorKind::Io, "not a file"),
+    ] {
         let path = folder.path().join(name);
-        let said = Model::open(&path).unwrap_err().to_string();
+        let error = Model::open(&path).unwrap_err();
+        let said = error.to_string();
+        assert_eq!(error.kind(), kind, "{said}");
         assert!(said.contains(words) && said.starts_with(path.to_str().unwrap()), "{said}");
     }
 }

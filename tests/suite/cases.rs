@@ -167,7 +167,8 @@ fn fusion_repeats_no_work<B: Target>(device: &Device<B>) {
     let b = [1, 2, 3].map(|x| (0..1000).fold(x, |x: u32, _| x.wrapping_mul(x).wrapping_add(1)));
     assert_eq!(program.call(&[1, 2, 3]).unwrap(), b.repeat(100));
     let profile = program.profile(&[1, 2, 3]).unwrap();
-    let is_costly = |k: &&KernelTime| format!("{}:{}", k.file(), k.line()) == costly.place();
+    let is_costly =
+        |k: &&KernelTime| format!("{}:{}", k.file(), k.line().unwrap()) == costly.place();
     assert_eq!(profile.kernels().iter().find(is_costly).map(KernelTime::runs), Some(1));
 }
 

@@ -100,7 +100,7 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let status = match error.kind() {
             ErrorKind::Unavailable | ErrorKind::Limit => Status::Unavailable,
-            ErrorKind::Program | ErrorKind::Malformed => Status::BadInput,
+            ErrorKind::Program | ErrorKind::Malformed | ErrorKind::Io => Status::BadInput,
             ErrorKind::Internal => Status::Bug,
             _ => Status::ProgramFailed,
         };

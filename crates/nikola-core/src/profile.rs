@@ -33,14 +33,14 @@ impl Profile {
 }
 
 impl KernelTime {
-    /// The source file.
+    /// The source file. For a model, that names the node too.
     pub fn file(&self) -> &str {
         &self.site.file
     }
 
-    /// The line of [`file`](Self::file), counted from 1.
-    pub fn line(&self) -> u32 {
-        self.site.line
+    /// The line of [`file`](Self::file), counted from 1. A model has no lines.
+    pub fn line(&self) -> Option<u32> {
+        Some(self.site.line).filter(|&line| line > 0)
     }
 
     /// How many times it ran.

@@ -2,9 +2,18 @@
 
 use crate::trace::Site;
 use std::fmt;
+use std::panic::Location;
 
 /// `Result` with nikola's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Runs `call`, and places any error that has no line yet at the user's.
+#[doc(hidden)]
+#[track_caller]
+pub fn at_caller<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
+    let caller = Location::caller();
+    call().map_err(|error| error.at(caller))
+}
 
 /// What kind of thing went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,9 +41,32 @@ pub enum ErrorKind {
     Internal,
     /// Tokens break their grammar, or a file or records their format.
     Malformed,
+    /// A file, a reader or a writer could not be read or written.
+    Io,
+}
+
+impl ErrorKind {
+    /// Every kind, at its own number.
+    #[doc(hidden)]
+    pub const ALL: [Self; 12] = [
+        Self::Index,
+        Self::DivisionByZero,
+        Self::Shape,
+        Self::Size,
+        Self::Memory,
+        Self::Assertion,
+        Self::Program,
+        Self::Limit,
+        Self::Unavailable,
+        Self::Internal,
+        Self::Malformed,
+        Self::Io,
+    ];
 }
 
 /// A failure, with its cause and the place in the user's source that it belongs to.
+///
+/// Match on its [`kind`](Self::kind): the words of its message may change.
 #[derive(Clone)]
 pub struct Error(Box<Details>);
 

@@ -23,6 +23,8 @@ pub mod table;
 #[doc(hidden)]
 pub mod trace;
 
+#[doc(hidden)]
+pub use error::at_caller;
 pub use error::{Error, ErrorKind, Result};
 pub use host::{AnyArray, Buffer, Input, Output, Returns, Tensor};
 pub use staged::public::*;

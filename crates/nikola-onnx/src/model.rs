@@ -38,9 +38,7 @@ impl Model {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let read = read_file(path)
-            .map_err(|why| {
-                Error::new(ErrorKind::Malformed, format!("cannot read the model: {why}"))
-            })
+            .map_err(|why| Error::new(ErrorKind::Io, format!("cannot read the model: {why}")))
             .and_then(|bytes| file::read(bytes, Some(path)));
         let read = read.map_err(|error| error.at(Site::described(path.display().to_string())))?;
         Ok(Self::new(path.file_name().unwrap_or_default().display().to_string(), read))

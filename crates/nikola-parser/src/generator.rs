@@ -1,8 +1,8 @@
 //! The settings of a parser.
 
 use crate::design::{Design, Settings, card};
-use crate::{Format, Grammar, Parser, at_caller};
-use nikola_lang::{Error, ErrorKind, Result};
+use crate::{Format, Grammar, Parser};
+use nikola_lang::{Error, ErrorKind, Result, at_caller};
 use nikola_rtl::Bench;
 use nikola_rtl::card::Card;
 

@@ -19,16 +19,6 @@ pub use grammar::Grammar;
 pub use parser::Parser;
 pub use tree::{Child, Format, Record, Tree};
 
-use nikola_lang::Result;
-use std::panic::Location;
-
-/// Runs `call`, and places any error that has no line yet at the user's.
-#[track_caller]
-fn at_caller<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
-    let caller = Location::caller();
-    call().map_err(|error| error.at(caller))
-}
-
 /// The bits that tell `values` values apart.
 fn clog2(values: usize) -> usize {
     values.next_power_of_two().trailing_zeros() as usize

@@ -3,8 +3,8 @@
 use crate::design::Design;
 use crate::fault::{Fault, ParseError};
 use crate::simulate::{Outcome, Simulation, breach};
-use crate::{Format, Tree, at_caller, files};
-use nikola_lang::Result;
+use crate::{Format, Tree, files};
+use nikola_lang::{Result, at_caller};
 use nikola_rtl::Bench;
 use std::fmt;
 use std::panic::Location;

@@ -6,6 +6,7 @@
 use crate::engine::Processor;
 use crate::mapping::{Node, NodeKind, Placement};
 use crate::network::Network;
+use crate::outline::Outline;
 use std::ops::Range;
 
 /// How much slower an operation is in a recurrence, which has no vectors and waits for each result.
@@ -45,8 +46,14 @@ pub(crate) fn place(network: &Network, cores: usize) -> (Placement, Processor) {
     (Placement::new(&network.outline, unpinned(count), homes), processor)
 }
 
+/// Each actor on a node of its own, so that none merge.
+pub(crate) fn apart(outline: &Outline) -> Placement {
+    let actors = outline.actors().len();
+    Placement::new(outline, unpinned(actors), (0..actors).collect())
+}
+
 /// Threads that the system places, since other programs may want cores too.
-pub(crate) fn unpinned(count: usize) -> Vec<Node> {
+fn unpinned(count: usize) -> Vec<Node> {
     let kind = NodeKind::Cpu { core: None, thread: 0 };
     (0..count).map(|id| Node { id: id.to_string(), kind: kind.clone(), rank: 0 }).collect()
 }

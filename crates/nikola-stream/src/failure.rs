@@ -24,5 +24,9 @@ pub(crate) fn panicked(payload: Box<dyn Any + Send>) -> Error {
 }
 
 pub(crate) fn from_io(doing: &str, why: &io::Error) -> Error {
-    Error::new(ErrorKind::Unavailable, format!("cannot {doing}: {why}"))
+    Error::new(ErrorKind::Io, format!("cannot {doing}: {why}"))
+}
+
+pub(crate) fn no_thread(why: &io::Error) -> Error {
+    Error::new(ErrorKind::Unavailable, format!("cannot start a thread: {why}"))
 }

@@ -12,30 +12,9 @@
 
 use crate::state::Slot;
 use crate::work::{Work, refuse_rate};
-use crate::{Later, Pipeline};
+use crate::{Later, Pipeline, Rate};
 use nikola_lang::{Elem, Input, Program, Staged, Ty, Vector, generate};
 use std::panic::Location;
-
-/// How many elements a filter takes and gives in each firing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Rate {
-    pub(crate) takes: usize,
-    pub(crate) gives: usize,
-    pub(crate) look_back: usize,
-}
-
-impl Rate {
-    /// A firing takes `takes` new elements, and gives `gives`. Neither may be zero.
-    pub fn new(takes: usize, gives: usize) -> Self {
-        Self { takes, gives, look_back: 0 }
-    }
-
-    /// Each block also starts with the `elements` that came before its new ones.
-    #[must_use]
-    pub fn with_look_back(self, elements: usize) -> Self {
-        Self { look_back: elements, ..self }
-    }
-}
 
 /// A filter from a block, with its look-back first, to a block. Its firings may run side by side.
 ///

@@ -1,13 +1,13 @@
 //! A whole application, checked and ready to be placed.
 
 use crate::engine::Processor;
+use crate::mapping::Placement;
 use crate::network::{Network, fields_of};
 use crate::runtime::Plan;
-use crate::{Mapping, Measurement, Outline, Pipeline, Placed, Placement, Sink, Source, automatic};
-use nikola_lang::{Elem, Result};
+use crate::{Mapping, Measurement, Outline, Pipeline, Placed, Sink, Source, automatic};
+use nikola_lang::{Elem, Result, at_caller};
 use std::fmt;
 use std::marker::PhantomData;
-use std::panic::Location;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -16,13 +16,6 @@ use std::sync::Arc;
 pub struct Graph<I, O> {
     pub(crate) network: Arc<Network>,
     types: PhantomData<fn(I) -> O>,
-}
-
-/// Runs `call`, and places any error that has no line yet at the user's.
-#[track_caller]
-pub(crate) fn at_caller<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
-    let caller = Location::caller();
-    call().map_err(|error| error.at(caller))
 }
 
 impl<I: Elem, O: Elem> Graph<I, O> {
@@ -84,10 +77,7 @@ impl<I: Elem, O: Elem> Graph<I, O> {
     /// and [`Mapping::with_figures`], or to be saved.
     #[track_caller]
     pub fn profile(&self, source: Source<I>, sink: Sink<O>) -> Result<Outline> {
-        let actors = self.outline().actors().len();
-        let apart =
-            Placement::new(self.outline(), automatic::unpinned(actors), (0..actors).collect());
-        let placed = self.build(apart, Processor::InTurn)?;
+        let placed = self.build(automatic::apart(self.outline()), Processor::InTurn)?;
         at_caller(|| self.outline().with_measurement(placed.run(source, sink)?))
     }
 

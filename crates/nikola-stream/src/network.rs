@@ -1,6 +1,6 @@
 //! A graph without its Rust types: its outline, with each filter's trace and each edge's fields.
 
-use crate::outline::{ActorKind, Outline, Program, Split};
+use crate::outline::{ActorKind, Outline, Program, Split, gcd};
 use crate::pipeline::Tree;
 use crate::work::Work;
 use nikola_lang::table::ScalarType;
@@ -109,8 +109,4 @@ pub(crate) fn fields_of<T: Ty>() -> Vec<ScalarType> {
     let mut types = Vec::new();
     T::append_types(0, &mut types);
     types.iter().map(|ty| ty.scalar).collect()
-}
-
-pub(crate) fn gcd(a: usize, b: usize) -> usize {
-    if b == 0 { a } else { gcd(b, a % b) }
 }

@@ -13,6 +13,7 @@ use std::sync::Arc;
 ///
 /// The functions of [`filter`](crate::filter) make the smallest ones. [`then`](Self::then),
 /// [`duplicate`] and [`round_robin`] make larger ones of them.
+#[must_use = "a pipeline does nothing until it is in a `Graph`"]
 pub struct Pipeline<I, O> {
     /// Its first mistake waits here, for `Graph::new` to report.
     pub(crate) tree: Result<Tree>,
@@ -38,7 +39,6 @@ impl<I, O> Pipeline<I, O> {
     }
 
     /// This pipeline, and then `next` on its output.
-    #[must_use]
     pub fn then<P>(self, next: Pipeline<O, P>) -> Pipeline<I, P> {
         Pipeline::new(self.tree.and_then(|Tree { root, mut works }| {
             let (next, mut parts) = (next.tree?, steps(root));
@@ -50,7 +50,6 @@ impl<I, O> Pipeline<I, O> {
 
     /// Gives it a name. Within a larger pipeline its filter `f` is then `name/f`, so clones under
     /// different names can stand in one graph.
-    #[must_use]
     pub fn named(self, name: &str) -> Self {
         Self::new(self.tree.map(|Tree { root, works }| Tree {
             root: Part::Pipeline { name: Some(name.into()), parts: steps(root) },
@@ -60,7 +59,6 @@ impl<I, O> Pipeline<I, O> {
 
     /// Has `verilog` stand for this one filter in hardware: on an FPGA node, or on a node whose type
     /// is the module's name. Anywhere else its function runs, so the two should agree.
-    #[must_use]
     #[track_caller]
     pub fn with_verilog(self, verilog: Verilog) -> Self {
         let caller = Location::caller();

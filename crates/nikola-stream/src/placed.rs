@@ -1,10 +1,9 @@
 //! A graph that is ready to run.
 
-use crate::failure::from_io;
-use crate::graph::at_caller;
+use crate::failure::no_thread;
 use crate::runtime::Plan;
 use crate::{Measurement, Sink, Source};
-use nikola_lang::{Elem, Error, ErrorKind, Result};
+use nikola_lang::{Elem, Error, ErrorKind, Result, at_caller};
 use std::fmt;
 use std::marker::PhantomData;
 use std::panic::Location;
@@ -47,7 +46,7 @@ impl<I: Elem, O: Elem> Placed<I, O> {
             }
         };
         if let Err(why) = Builder::new().name("nikola-stream".into()).spawn(run) {
-            _ = failures.send(Err(from_io("start a thread", &why)));
+            _ = failures.send(Err(no_thread(&why)));
         }
         chunks.into_iter().flat_map(move |chunk: Result<Vec<O>>| {
             let error = chunk.as_ref().err().map(|error| Err(error.clone().at(caller)));

@@ -37,20 +37,25 @@ impl Slot {
         types.iter().zip(arguments.as_slice()).map(copy).collect()
     }
 
+    pub fn extents(&self) -> Vec<usize> {
+        self.shape[..self.ty.rank()].iter().map(|&extent| extent as usize).collect()
+    }
+
+    /// The bits of each element.
+    pub fn words(&self) -> Vec<u64> {
+        let Some(column) = &self.column else { return vec![self.bits] };
+        // SAFETY: the column has this many elements, and all have been written.
+        let word = |at| unsafe { read_word(column.as_ptr(), self.ty.scalar, at) };
+        (0..column.bytes() / self.ty.scalar.size()).map(word).collect()
+    }
+
     /// Itself, for a saved graph.
     pub fn saved(&self) -> SavedState {
-        let shape: Vec<_> =
-            self.shape[..self.ty.rank()].iter().map(|&extent| extent as usize).collect();
-        let word = |index| match &self.column {
-            // SAFETY: the column has as many elements as the shape says.
-            Some(column) => unsafe { read_word(column.as_ptr(), self.ty.scalar, index) },
-            None => self.bits,
-        };
-        let words = (0..shape.iter().product()).map(word);
-        let bytes = words
-            .flat_map(|word| word.to_le_bytes().into_iter().take(self.ty.scalar.size()))
-            .collect();
-        SavedState { shape, bytes }
+        let bytes = |word: u64| word.to_le_bytes().into_iter().take(self.ty.scalar.size());
+        SavedState {
+            shape: self.extents(),
+            bytes: self.words().into_iter().flat_map(bytes).collect(),
+        }
     }
 
     /// What was [`saved`](Self::saved), unless that is no value of this type.
@@ -99,22 +104,6 @@ impl Slot {
     pub fn replace(&mut self, result: &mut Outcome) {
         (self.bits, self.shape) = (result.bits, result.shape);
         self.column = result.column.take().map(Arc::new);
-    }
-}
-
-#[cfg(feature = "fpga")]
-impl Slot {
-    pub fn extents(&self) -> Vec<usize> {
-        self.shape[..self.ty.rank()].iter().map(|&extent| extent as usize).collect()
-    }
-
-    /// The bits of each element.
-    pub fn words(&self) -> Vec<u64> {
-        let Some(column) = &self.column else { return vec![self.bits] };
-        // SAFETY: the column has this many elements, and all have been written.
-        let word =
-            |at| unsafe { nikola_lang::host::read_word(column.as_ptr(), self.ty.scalar, at) };
-        (0..column.bytes() / self.ty.scalar.size()).map(word).collect()
     }
 }
 

@@ -1,10 +1,9 @@
 //! A filter without its Rust types: the trace of one firing, and what is known of it.
 
-use crate::Verilog;
 use crate::failure::{blame, panicked};
-use crate::filter::Rate;
 use crate::outline::{FilterOutline, MAX_ELEMENTS};
 use crate::state::Slot;
+use crate::{Rate, Verilog};
 use nikola_core::analysis::region_cost;
 use nikola_core::backend::Options;
 use nikola_core::ir::Function;

@@ -112,7 +112,7 @@ fn a_profile_names_lines_and_runs<B: Target>(device: &Device<B>) {
     let runs = |mark: &Mark| -> u64 {
         let kernels = profile.kernels().iter();
         kernels
-            .filter(|k| format!("{}:{}", k.file(), k.line()) == mark.place())
+            .filter(|k| format!("{}:{}", k.file(), k.line().unwrap()) == mark.place())
             .map(|k| k.runs())
             .sum()
     };

@@ -35,8 +35,7 @@ pub struct ProfileCommand {
 }
 
 fn kernel_json(kernel: &KernelTime) -> Value {
-    let (line, seconds) =
-        (Some(kernel.line()).filter(|&line| line > 0), kernel.time().as_secs_f64());
+    let (line, seconds) = (kernel.line(), kernel.time().as_secs_f64());
     json!({ "file": kernel.file(), "line": line, "runs": kernel.runs(), "seconds": seconds })
 }
 

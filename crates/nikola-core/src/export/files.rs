@@ -34,7 +34,7 @@ impl Files {
     pub fn write_to(&self, folder: &Path) -> Result<()> {
         self.save(folder).map_err(|why| {
             let message = format!("cannot write `{}` to {folder:?}: {why}", self.name);
-            Error::new(ErrorKind::Unavailable, message)
+            Error::new(ErrorKind::Io, message)
         })
     }
 }

@@ -3,7 +3,7 @@
 use super::flat::{check_len, flat_shape};
 use super::{Argument, Column, Outcome, read_word};
 use crate::table::{MAX_RANK, ScalarType, Type};
-use crate::{Error, ErrorKind, Result, Scalar};
+use crate::{Error, ErrorKind, Result, Scalar, at_caller};
 use std::fmt;
 use std::panic::Location;
 use std::sync::Arc;
@@ -22,11 +22,10 @@ impl AnyArray {
     /// elements, or if the rank is over 6.
     #[track_caller]
     pub fn new<T: Scalar>(shape: &[usize], elements: &[T]) -> Result<Self> {
-        let caller = Location::caller();
         // SAFETY: scalars have no padding.
         let bytes =
             unsafe { std::slice::from_raw_parts(elements.as_ptr().cast(), size_of_val(elements)) };
-        Self::from_bytes(T::TYPE, shape, bytes).map_err(|error| error.at(caller))
+        at_caller(|| Self::from_bytes(T::TYPE, shape, bytes))
     }
 
     /// The extent of each axis.
@@ -126,6 +125,8 @@ impl PartialEq for AnyArray {
         self.ty == other.ty && self.shape == other.shape && self.as_bytes() == other.as_bytes()
     }
 }
+
+impl Eq for AnyArray {}
 
 impl fmt::Debug for AnyArray {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -4,9 +4,8 @@ use super::column::{self, Column};
 use super::flat::flat_shape;
 use super::{Arguments, Home, Input, Memory, Outcome, Remote, Results};
 use crate::table::ScalarType;
-use crate::{Array, Dims, Elem, Rank, Result, Target};
+use crate::{Array, Dims, Elem, Rank, Result, Target, at_caller};
 use std::marker::PhantomData;
-use std::panic::Location;
 use std::{fmt, ptr};
 
 /// An array that is resident on target `B`, in that target's own layout.
@@ -137,15 +136,13 @@ impl<B: Target, T: Elem, const R: usize> Buffer<B, T, R> {
     where
         Rank<R>: Dims<R>,
     {
-        let caller = Location::caller();
         let downloaded: Result<Vec<_>> =
             self.remotes.iter().map(|column| column.download()).collect();
         let data = match self.remotes.is_empty() {
             true => column::copy_to_vec(&self.columns),
             false => downloaded.and_then(column::into_vec),
         };
-        let data = data.map_err(|error| error.at(caller))?;
-        Rank::<R>::host(self.shape, data)
+        at_caller(|| Rank::<R>::host(self.shape, data?))
     }
 }
 

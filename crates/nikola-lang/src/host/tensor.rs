@@ -1,12 +1,11 @@
 //! A host array with a shape.
 
 use super::flat::check_len;
-use crate::Result;
+use crate::{Result, at_caller};
 use std::ops::{Index, IndexMut};
-use std::panic::Location;
 
 /// A row-major array of rank `R` on the host.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Tensor<T, const R: usize> {
     data: Vec<T>,
     shape: [usize; R],
@@ -16,8 +15,7 @@ impl<T, const R: usize> Tensor<T, R> {
     /// Gives `data` a shape. It fails unless the two have the same number of elements.
     #[track_caller]
     pub fn new(shape: [usize; R], data: Vec<T>) -> Result<Self> {
-        let caller = Location::caller();
-        check_len(&shape, data.len()).map_err(|error| error.at(caller))?;
+        at_caller(|| check_len(&shape, data.len()))?;
         Ok(Self { data, shape })
     }
 

@@ -20,6 +20,7 @@ pub struct Complex<T> {
 
 /// The staged form of [`Complex`]. Its arithmetic is the textbook's, on floats that round as ever.
 #[derive(Clone, Copy, Debug)]
+#[must_use]
 pub struct ComplexExp<B, T> {
     /// The real part.
     pub re: Exp<B, T>,

@@ -13,12 +13,14 @@ use std::{any, fmt};
 /// value yet, so Rust's `if`, `==` and `<` do not apply: use [`cond`](crate::cond),
 /// [`eq`](Self::eq) and [`lt`](Self::lt). One that is used outside the `compile` call or the closure
 /// that made it makes `compile` return an error.
+#[must_use = "an operation on an `Exp` changes nothing, and gives a new one"]
 pub struct Exp<B, T> {
     handle: Handle,
     types: PhantomData<*const (B, T)>,
 }
 
 /// The type of a regular array of rank `R`, from 1 to 6. It has no values: see [`Exp`].
+#[derive(Debug)]
 pub struct Array<T, const R: usize>(PhantomData<T>);
 /// A staged array of rank 1.
 pub type Vector<B, T> = Exp<B, Array<T, 1>>;

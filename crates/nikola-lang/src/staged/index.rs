@@ -30,6 +30,7 @@ impl<B, I: Int> Index<B, 1> for Exp<B, I> {
 }
 
 /// A rank, as a type. Write `where Rank<R>: Dims<R>` in code that is generic over the rank.
+#[derive(Debug)]
 pub struct Rank<const R: usize>;
 
 mod sealed {

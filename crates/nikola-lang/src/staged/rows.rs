@@ -11,6 +11,7 @@ use crate::{
     Vector,
 };
 use std::marker::PhantomData;
+use std::{any, fmt};
 
 /// What many of a type make, along a new outer axis. A tuple stacks field by field, so a row may
 /// give arrays and scalars together.
@@ -59,6 +60,7 @@ pub fn stack<B: Target, V: Staged<B, Ty: Stack>>(
 }
 
 /// The outer axis of one or more arrays, whose items are `V`. [`map`](Self::map) runs over it.
+#[must_use = "rows do nothing until `map`"]
 pub struct Rows<B, V> {
     /// The array behind each part of an item; `None` for its index.
     parts: Vec<Option<Handle>>,
@@ -92,6 +94,18 @@ impl<B: Target, T: Elem> IntoRows<B> for Vector<B, T> {
 impl<B, V> Rows<B, V> {
     fn new(parts: Vec<Option<Handle>>) -> Self {
         Self { parts, types: PhantomData }
+    }
+}
+
+impl<B, V> Clone for Rows<B, V> {
+    fn clone(&self) -> Self {
+        Self::new(self.parts.clone())
+    }
+}
+
+impl<B, V> fmt::Debug for Rows<B, V> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Rows<{}>", any::type_name::<V>())
     }
 }
 

@@ -6,6 +6,7 @@ use crate::library::array;
 use crate::library::stencil::{Boundary, Outside, tap};
 use crate::trace::{Traced, Value};
 use crate::{Array, Coords, Dims, Elem, Exp, IntoExp, Rank, Staged, Target, Val};
+use std::fmt;
 use std::rc::Rc;
 
 /// What a stencil reads outside the array: a [`Boundary`], or a [`Fill`].
@@ -40,6 +41,12 @@ pub struct Window<B, T, const R: usize> {
     /// Held as `Exp`s, which notice if they are used from another trace.
     index: [Exp<B, i64>; R],
     outside: Rc<Outside>,
+}
+
+impl<B, T, const R: usize> fmt::Debug for Window<B, T, R> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Window").field("array", &self.array).finish_non_exhaustive()
+    }
 }
 
 impl<B: Target, T: Elem, const R: usize> Window<B, T, R>

@@ -1,6 +1,7 @@
 //! Targets, as types.
 
 /// Seals [`Target`]. Only [`declare_targets`](crate::declare_targets) implements it.
+#[doc(hidden)]
 pub trait Tag {}
 
 /// A tag for where a program runs. Write programs generic over it to run them anywhere.
@@ -12,7 +13,7 @@ pub trait Target: Tag + Copy + Send + Sync + std::fmt::Debug + 'static {}
 macro_rules! declare_targets {
     ($($(#[$doc:meta])* $tag:ident in $module:ident;)*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum $tag {}
 
         impl $crate::staged::Tag for $tag {}

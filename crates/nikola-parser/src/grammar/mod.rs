@@ -9,7 +9,7 @@ use crate::tree::{Shape, Tree, saved};
 use cfgrammar::yacc::{YaccGrammar, YaccKind, YaccOriginalActionKind};
 use cfgrammar::{Spanned, Symbol};
 use fnv::FnvHasher;
-use nikola_lang::Result;
+use nikola_lang::{Result, at_caller};
 use source::Source;
 use std::hash::Hasher;
 use std::sync::Arc;
@@ -81,15 +81,15 @@ impl Grammar {
 
     /// A tree of this grammar as bytes to keep, with a version and a checksum.
     #[track_caller]
-    pub fn save(&self, tree: &Tree) -> Result<Vec<u8>> {
-        crate::at_caller(|| saved::save(self, tree))
+    pub fn tree_to_bytes(&self, tree: &Tree) -> Result<Vec<u8>> {
+        at_caller(|| saved::save(self, tree))
     }
 
-    /// The tree that [`save`](Self::save) made these bytes of. Damage, an unknown version and a
+    /// The inverse of [`tree_to_bytes`](Self::tree_to_bytes). Damage, an unknown version and a
     /// tree of another grammar are errors of the kind `Malformed`.
     #[track_caller]
-    pub fn load(&self, bytes: &[u8]) -> Result<Tree> {
-        crate::at_caller(|| saved::load(self, bytes))
+    pub fn tree_from_bytes(&self, bytes: &[u8]) -> Result<Tree> {
+        at_caller(|| saved::load(self, bytes))
     }
 }
 

@@ -2,8 +2,7 @@
 
 use super::bits::{Reader, Writer};
 use super::{Builder, Child, Format, Tree, malformed};
-use crate::at_caller;
-use nikola_lang::Result;
+use nikola_lang::{Result, at_caller};
 
 impl Format {
     /// The bytes that the hardware writes for this tree, without the zeros that fill its last word.

@@ -7,7 +7,7 @@ pub mod saved;
 
 pub use format::{Format, Shape};
 
-use nikola_lang::{Error, ErrorKind, Result};
+use nikola_lang::{Error, ErrorKind, Result, at_caller};
 use std::fmt;
 use std::ops::Range;
 
@@ -66,7 +66,7 @@ impl Tree {
     /// the right order, the error is of the kind `Malformed`.
     #[track_caller]
     pub fn new<C: AsRef<[Child]>>(records: impl IntoIterator<Item = (u16, C)>) -> Result<Self> {
-        crate::at_caller(|| {
+        at_caller(|| {
             let mut builder = Builder::new();
             for (symbol, children) in records {
                 builder.push(symbol, children.as_ref())?;

@@ -3,7 +3,7 @@
 use crate::calls::lists;
 use crate::tools::Folder;
 use crate::{assert_refused, card, grammar};
-use nikola_lang::ErrorKind::{Program, Unavailable};
+use nikola_lang::ErrorKind::{Io, Program};
 use nikola_parser::Child::{Record, Terminal};
 use nikola_parser::{Generator, Grammar, Tree};
 use serde_json::json;
@@ -54,7 +54,7 @@ fn a_bad_name_or_folder_is_refused() {
     }
     parser.write_design(&folder, "fine").unwrap();
     let under_a_file = folder.path().join("fine.v/inside");
-    assert_refused(parser.write_design(under_a_file, "fine"), Unavailable, "cannot write");
+    assert_refused(parser.write_design(under_a_file, "fine"), Io, "cannot write");
 }
 
 #[test]

@@ -99,7 +99,7 @@ fn a_deep_tree_needs_no_stack() {
         let child = |index: usize| index.checked_sub(1).map_or(Terminal(0), Record);
         let tree = Tree::new((0..DEPTH).map(|index| (0, [child(index)]))).unwrap();
         assert!(format.decode(&format.encode(&tree).unwrap(), DEPTH).unwrap() == tree.clone());
-        assert!(grammar.load(&grammar.save(&tree).unwrap()).unwrap() == tree);
+        assert!(grammar.tree_from_bytes(&grammar.tree_to_bytes(&tree).unwrap()).unwrap() == tree);
         assert!(format!("{tree:?}").len() > DEPTH);
     };
     std::thread::Builder::new().stack_size(64 << 10).spawn(work).unwrap().join().unwrap();
@@ -110,27 +110,27 @@ const VERSION_1: &[u8] = b"\x89nktree\n\x01\0\0\0\0\0\0\0\x6e\xdc\x08\x99\x30\x4
 
 #[test]
 fn version_1_of_a_saved_tree_stays_as_it_is() {
-    assert_eq!(grammar(SMALL).save(&small_tree()).unwrap(), VERSION_1);
+    assert_eq!(grammar(SMALL).tree_to_bytes(&small_tree()).unwrap(), VERSION_1);
     let respelled = "// The same.\n%token a\n%token b c\n%%\nx: y z { $$ = 1; };\ny: a b;\nz: c;\n";
-    assert_eq!(grammar(respelled).load(VERSION_1).unwrap(), small_tree());
+    assert_eq!(grammar(respelled).tree_from_bytes(VERSION_1).unwrap(), small_tree());
 }
 
 #[test]
 fn a_saved_tree_is_refused_if_it_is_damaged_newer_or_another_grammars() {
     let small = grammar(SMALL);
     for at in 0..VERSION_1.len() {
-        assert_refused(small.load(&VERSION_1[..at]), Malformed, "saved tree");
+        assert_refused(small.tree_from_bytes(&VERSION_1[..at]), Malformed, "saved tree");
         let mut changed = VERSION_1.to_vec();
         changed[at] ^= 3;
         let words =
             if at == 8 { "has version 2, and this nikola reads version 1" } else { "saved tree" };
-        assert_refused(small.load(&changed), Malformed, words);
+        assert_refused(small.tree_from_bytes(&changed), Malformed, words);
     }
-    assert_refused(small.load(&[VERSION_1, b"\n"].concat()), Malformed, "damaged");
+    assert_refused(small.tree_from_bytes(&[VERSION_1, b"\n"].concat()), Malformed, "damaged");
     for (old, new) in [("a b c", "b a c"), ("y z", "z y"), ("x", "w")] {
         let other = grammar(&SMALL.replacen(old, new, 1));
         assert_refused(
-            other.load(VERSION_1),
+            other.tree_from_bytes(VERSION_1),
             Malformed,
             "other names or rules than those of \"test.y\"",
         );

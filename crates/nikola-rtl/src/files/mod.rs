@@ -134,8 +134,7 @@ pub fn write(
     files.into_iter().try_for_each(|(file, content)| {
         let path = folder.join(file);
         let made = path.parent().map_or(Ok(()), fs::create_dir_all);
-        made.and_then(|()| fs::write(&path, content)).map_err(|why| {
-            Error::new(ErrorKind::Unavailable, format!("cannot write {path:?}: {why}"))
-        })
+        made.and_then(|()| fs::write(&path, content))
+            .map_err(|why| Error::new(ErrorKind::Io, format!("cannot write {path:?}: {why}")))
     })
 }

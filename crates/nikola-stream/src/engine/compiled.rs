@@ -1,7 +1,6 @@
 //! A unit as one merged function on a back end, whose state the host keeps between calls.
 
-use super::{Engine, Program};
-use crate::merge::{Form, Merged, Sites, Unit, merge};
+use crate::merge::{Drained, Form, Merged, Sites, Unit, merge};
 use crate::state::{Slot, vector_shape};
 use crate::work::element_bytes;
 use nikola_core::backend::{Backend, Executable, Log, Options, Threads};
@@ -20,6 +19,7 @@ const FEW: u64 = 256;
 /// Enough for a result to be written around the cache, and not too much for a GPU.
 const DIRECT_BYTES: usize = 1 << 26;
 
+/// A unit that has been built for its node. Many runs may share it.
 pub(crate) struct Compiled {
     unit: Unit,
     steady: Loaded,
@@ -57,6 +57,29 @@ impl Compiled {
     /// With short calls, so that a short input crosses many of their ends.
     pub fn interpreted(unit: &Unit) -> Result<Self> {
         Self::new(unit, &Interpreter, &quiet(), 256)
+    }
+
+    /// An engine in the state before the first element.
+    pub fn start(&self) -> Result<Engine<'_>> {
+        Ok(Engine { program: self, state: self.unit.initial_state()? })
+    }
+
+    /// How many periods it is fastest with in a call.
+    pub fn batch(&self) -> usize {
+        self.batch
+    }
+
+    /// The same, from the user's memory to the user's memory, with no queue to keep in the cache.
+    pub fn direct_batch(&self) -> usize {
+        *self.direct_batch.get_or_init(|| match has_temporaries(&self.unit) {
+            Ok(false) => Self::batch_for(&self.unit, DIRECT_BYTES),
+            _ => self.batch,
+        })
+    }
+
+    /// How it runs, for people to read.
+    pub fn explain(&self) -> String {
+        self.steady.explanation.clone()
     }
 
     /// The periods in which the unit's widest edge passes about `bytes`.
@@ -102,33 +125,13 @@ impl Loaded {
     }
 }
 
-impl Program for Compiled {
-    fn start(&self) -> Result<Box<dyn Engine + '_>> {
-        Ok(Box::new(Running { program: self, state: self.unit.initial_state()? }))
-    }
-
-    fn batch(&self) -> usize {
-        self.batch
-    }
-
-    fn direct_batch(&self) -> usize {
-        *self.direct_batch.get_or_init(|| match has_temporaries(&self.unit) {
-            Ok(false) => Self::batch_for(&self.unit, DIRECT_BYTES),
-            _ => self.batch,
-        })
-    }
-
-    fn explain(&self) -> String {
-        self.steady.explanation.clone()
-    }
-}
-
-struct Running<'p> {
+/// One run of a [`Compiled`]. Its errors name their filter.
+pub(crate) struct Engine<'p> {
     program: &'p Compiled,
     state: Vec<Slot>,
 }
 
-impl Running<'_> {
+impl Engine<'_> {
     fn arguments(&self, inputs: &[&[u8]]) -> Vec<Argument> {
         let unit = &self.program.unit;
         let column = |(ty, bytes): (ScalarType, &&[u8])| {
@@ -138,10 +141,9 @@ impl Running<'_> {
         let columns = unit.fields(unit.inputs()).zip(inputs).map(column);
         columns.chain(self.state.iter().map(Slot::argument)).collect()
     }
-}
 
-impl Engine for Running<'_> {
-    fn fire(&mut self, inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Result<()> {
+    /// Takes a whole number of periods, at least one, and fills `outputs`.
+    pub fn fire(&mut self, inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Result<()> {
         let (Compiled { unit, steady, .. }, mut results) = (self.program, Results::default());
         for (ty, bytes) in unit.fields(unit.outputs()).zip(&mut *outputs) {
             let len = count(bytes, ty);
@@ -158,18 +160,17 @@ impl Engine for Running<'_> {
         Ok(())
     }
 
-    fn finish(&mut self, inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Result<()> {
+    /// Takes all that is left when no further period can be had, which is not nothing, and fills
+    /// `outputs`. They have the lengths that `drained` gives.
+    pub fn finish(
+        &mut self,
+        drained: &Drained,
+        inputs: &[&[u8]],
+        outputs: &mut [&mut [u8]],
+    ) -> Result<()> {
         let (unit, mut arguments) = (&self.program.unit, self.arguments(inputs));
-        let (network, mut column) = (&unit.network, 0);
-        let mut lengths = vec![0; network.fields.len()];
-        for &edge in unit.inputs() {
-            let fresh = count(inputs[column], network.fields[edge][0]) - unit.reach(edge);
-            lengths[edge] = fresh as u64;
-            column += network.fields[edge].len();
-        }
-        let mut longest = 0;
-        for actor in unit.actors.clone() {
-            let firings = network.drain(actor, &mut lengths);
+        let (network, lengths, mut longest) = (&unit.network, &drained.lengths, 0);
+        for (actor, &firings) in unit.actors.clone().zip(&drained.firings) {
             let read = &network.outline.actors()[actor].inputs;
             let taken = firings * network.outline.edges()[read[0]].takes as u64;
             // A long window is much work, even for a few firings.
@@ -178,7 +179,7 @@ impl Engine for Running<'_> {
             let scalar = |bits| Argument { bits, data: std::ptr::null(), shape: vector_shape(0) };
             arguments.extend(counts.map(scalar));
         }
-        let last = self.program.last(lengths.into_iter().fold(longest, u64::max))?;
+        let last = self.program.last(lengths.iter().copied().fold(longest, u64::max))?;
         let mut results = Results::default();
         results.expect(outputs.len());
         // SAFETY: as in `fire`.

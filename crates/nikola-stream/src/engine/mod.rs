@@ -1,4 +1,4 @@
-//! What runs a group of actors. The runtime knows only these two traits.
+//! What runs a group of actors.
 //!
 //! Elements pass as *columns*: the bytes of one field of each element, aligned for its type. A call
 //! has the columns of the unit's first edge, then those of its second, and so on. An input's start with
@@ -6,38 +6,13 @@
 
 mod compiled;
 
-pub(crate) use compiled::Compiled;
+pub(crate) use compiled::{Compiled, Engine};
 
 use crate::mapping::{NodeKind, Placement};
 use crate::merge::Unit;
 use nikola_core::backend::{Options, Threads};
 use nikola_core::cpu::{CpuBackend, Isa};
 use nikola_lang::Result;
-
-/// A unit that has been built for its node. Many runs may share it.
-pub(crate) trait Program: Send + Sync {
-    /// An engine in the state before the first element.
-    fn start(&self) -> Result<Box<dyn Engine + '_>>;
-
-    /// How many periods it is fastest with in a call.
-    fn batch(&self) -> usize;
-
-    /// The same, from the user's memory to the user's memory, with no queue to keep in the cache.
-    fn direct_batch(&self) -> usize;
-
-    /// How it runs, for people to read.
-    fn explain(&self) -> String;
-}
-
-/// One run of a [`Program`]. Its errors name their filter.
-pub(crate) trait Engine {
-    /// Takes a whole number of periods, at least one, and fills `outputs`.
-    fn fire(&mut self, inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Result<()>;
-
-    /// Takes all that is left when no further period can be had, which is not nothing, and fills
-    /// `outputs`. They have the lengths that [`Network::drain`](crate::network::Network::drain) gives.
-    fn finish(&mut self, inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Result<()>;
-}
 
 /// How the programs of CPU nodes run.
 #[derive(Clone, Copy, PartialEq)]
@@ -63,10 +38,10 @@ pub(crate) fn build(
     placement: &Placement,
     group: usize,
     processor: Processor,
-) -> Result<Box<dyn Program>> {
+) -> Result<Compiled> {
     let cpu = CpuBackend::new(Isa::native());
     let on = |threads| Options { threads: Threads::new(threads), ..Options::default() };
-    let program = match (&placement.nodes()[placement.groups()[group].node].kind, processor) {
+    match (&placement.nodes()[placement.groups()[group].node].kind, processor) {
         (NodeKind::Cpu { .. }, Processor::Alone | Processor::InTurn) => {
             Compiled::new(unit, &cpu, &on(1), CORE_BYTES)
         }
@@ -76,8 +51,7 @@ pub(crate) fn build(
         (NodeKind::Cpu { .. }, Processor::Interpreted) => Compiled::interpreted(unit),
         (NodeKind::Cuda { device }, _) => on_gpu(unit, *device),
         (NodeKind::Fpga | NodeKind::Block(_), _) => unreachable!("a hardware node has a chip"),
-    };
-    Ok(Box::new(program?))
+    }
 }
 
 #[cfg(feature = "cuda")]

@@ -89,6 +89,7 @@ impl Mapping {
 
     /// Gives each filter of `outline` its node. It fails if the file does not fit the graph, or a
     /// budget is exceeded.
+    #[doc(hidden)]
     pub fn place(&self, outline: &Outline) -> Result<Placement> {
         let platform = self.platform()?;
         let layout = Layout::new(self, &platform, outline)?;

@@ -117,6 +117,7 @@ impl Usage {
     }
 
     /// The error for an exceeded budget, at the place that gives it.
+    #[doc(hidden)]
     pub fn error(&self) -> Option<Error> {
         let place = self.given_at.as_ref().filter(|_| self.is_exceeded())?;
         Some(place.past_limit(self.to_string()))

@@ -10,7 +10,7 @@ mod sites;
 mod unit;
 
 pub(crate) use sites::Sites;
-pub(crate) use unit::Unit;
+pub(crate) use unit::{Drained, Unit};
 #[cfg(feature = "fpga")]
 pub(crate) use {firing::checked, sites::users_site};
 
@@ -133,7 +133,7 @@ impl<'a> Merger<'a> {
     /// the compiler see that the arrays have one length.
     fn count(&self, each: usize) -> Value {
         let period = self.unit.elements(self.unit.inputs()[0]);
-        let common = crate::network::gcd(each, period);
+        let common = crate::outline::gcd(each, period);
         let parts =
             if period == common { self.length } else { self.length / (period / common) as i128 };
         times(parts, each / common)

@@ -17,6 +17,14 @@ pub(crate) struct Unit {
     periods: usize,
 }
 
+/// What a unit does with the end of its input.
+pub(crate) struct Drained {
+    /// The elements that are left to pass each edge of the graph, for those that are the unit's.
+    pub lengths: Vec<u64>,
+    /// The last firings of each of its actors.
+    pub firings: Vec<u64>,
+}
+
 impl Unit {
     pub fn new(network: &Arc<Network>, actors: Range<usize>) -> Self {
         Self { network: network.clone(), periods: network.periods(actors.clone()), actors }
@@ -51,6 +59,17 @@ impl Unit {
     /// The firings of one of its actors in a period.
     pub fn firings(&self, actor: usize) -> usize {
         self.network.outline.actors()[actor].firings / self.periods
+    }
+
+    /// Its end, given the elements that are left of each input, their past included.
+    pub fn drain(&self, left: impl IntoIterator<Item = usize>) -> Drained {
+        let mut lengths = vec![0; self.network.fields.len()];
+        for (&edge, left) in self.inputs().iter().zip(left) {
+            lengths[edge] = (left - self.reach(edge)) as u64;
+        }
+        let drain = |actor| self.network.drain(actor, &mut lengths);
+        let firings = self.actors.clone().map(drain).collect();
+        Drained { lengths, firings }
     }
 
     /// How an error names it.

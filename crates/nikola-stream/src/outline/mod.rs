@@ -9,11 +9,13 @@ mod part;
 mod profile;
 mod program;
 mod rates;
+mod retrace;
 
 pub use measurement::{ActorFigures, EdgeFigures, Measurement};
 pub use part::{FilterOutline, Part, Split};
 pub use profile::Trial;
 pub(crate) use program::{Program, SavedProgram, SavedState};
+pub(crate) use rates::gcd;
 
 use nikola_lang::{Error, ErrorKind, Result};
 use std::ops::Range;

@@ -5,7 +5,7 @@ use crate::engine::Processor;
 use crate::network::Network;
 use crate::pipeline::Tree;
 use crate::runtime::Plan;
-use crate::{Placement, automatic, source};
+use crate::{automatic, source};
 use nikola_lang::table::{Constant, ScalarType};
 use nikola_lang::{Error, ErrorKind, Result};
 use std::io::{self, Cursor, Read};
@@ -42,8 +42,7 @@ impl Outline {
                 Box::new(Repeated(Cursor::new(noise(&fields))).take(bytes))
             }
         };
-        let apart = Placement::new(self, automatic::unpinned(actors), (0..actors).collect());
-        let plan = Plan::new(&network, apart, Processor::InTurn)?;
+        let plan = Plan::new(&network, automatic::apart(self), Processor::InTurn)?;
         let discard = Box::new(|_: &[&[u8]], _: usize| Ok(()));
         self.with_measurement(plan.run(source::reading(input, fields), discard)?)
     }

@@ -2,6 +2,7 @@
 
 use super::{Actor, Edge, Link, MAX_ELEMENTS};
 use nikola_lang::{Error, ErrorKind, Result};
+use std::ops::Rem;
 
 /// Fills in each actor's firings and each edge's elements.
 pub(super) fn balance(chain: &[Link], actors: &mut [Actor], edges: &mut [Edge]) -> Result<()> {
@@ -55,8 +56,9 @@ impl Ratio {
     }
 }
 
-fn gcd(a: u128, b: u128) -> u128 {
-    if b == 0 { a } else { gcd(b, a % b) }
+/// The greatest common divisor, of unsigned integers.
+pub(crate) fn gcd<N: Copy + Default + PartialEq + Rem<Output = N>>(a: N, b: N) -> N {
+    if b == N::default() { a } else { gcd(b, a % b) }
 }
 
 /// The split-join that ends in the actor `join`.

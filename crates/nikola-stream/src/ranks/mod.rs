@@ -14,7 +14,7 @@ pub(crate) use round::Round;
 pub(crate) use world::{Transfer, World};
 
 use crate::mapping::Placement;
-use nikola_lang::{Error, ErrorKind, Result};
+use nikola_lang::{Error, ErrorKind, Result, at_caller};
 
 /// This process's number in its MPI job. It is 0 outside `mpirun`, and without the feature `mpi`.
 ///
@@ -22,7 +22,7 @@ use nikola_lang::{Error, ErrorKind, Result};
 /// open no file.
 #[track_caller]
 pub fn rank() -> Result<usize> {
-    crate::graph::at_caller(|| Ok(World::join()?.map_or(0, World::rank)))
+    at_caller(|| Ok(World::join()?.map_or(0, World::rank)))
 }
 
 /// The job that `placement` needs, unless it keeps to one process.

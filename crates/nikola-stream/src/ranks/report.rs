@@ -10,23 +10,6 @@ pub(super) enum Report {
     Gone,
 }
 
-const KINDS: [ErrorKind; 11] = {
-    use ErrorKind::*;
-    [
-        Internal,
-        Index,
-        DivisionByZero,
-        Shape,
-        Size,
-        Memory,
-        Assertion,
-        Program,
-        Limit,
-        Unavailable,
-        Malformed,
-    ]
-};
-
 impl Report {
     pub fn to_bytes(&self) -> Vec<u8> {
         match self {
@@ -34,7 +17,7 @@ impl Report {
                 [0].into_iter().chain(numbers.iter().flat_map(|n| n.to_le_bytes())).collect()
             }
             Self::Failed(error) => {
-                let kind = KINDS.iter().position(|&kind| kind == error.kind()).unwrap_or(0);
+                let kind = error.kind() as usize;
                 let (file, line, column) =
                     error.site().map_or(("", 0, 0), |it| (&it.file, it.line, it.column));
                 format!("\x01{kind}\0{file}\0{line}\0{column}\0{}", error.message()).into_bytes()
@@ -59,7 +42,7 @@ impl Report {
 fn error(text: &str) -> Option<Error> {
     let [kind, file, line, column, message] =
         text.splitn(5, '\0').collect::<Vec<_>>().try_into().ok()?;
-    let error = Error::new(*KINDS.get(kind.parse::<usize>().ok()?)?, message);
+    let error = Error::new(*ErrorKind::ALL.get(kind.parse::<usize>().ok()?)?, message);
     let site = Site {
         file: file.to_owned().into(),
         line: line.parse().ok()?,

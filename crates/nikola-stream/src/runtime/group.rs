@@ -3,13 +3,13 @@
 use super::queue::{Reader, Writer};
 use super::remainder::Remainder;
 use super::task::{Step, Task};
-use crate::engine::{Engine, Program};
+use crate::engine::{Compiled, Engine};
 use crate::merge::Unit;
 use nikola_lang::Result;
 
 pub(super) struct GroupTask<'r> {
     unit: &'r Unit,
-    engine: Box<dyn Engine + 'r>,
+    engine: Engine<'r>,
     batch: usize,
     readers: Vec<Reader>,
     writers: Vec<Writer>,
@@ -28,7 +28,7 @@ enum Phase {
 impl<'r> GroupTask<'r> {
     pub fn new(
         unit: &'r Unit,
-        program: &'r dyn Program,
+        program: &'r Compiled,
         readers: Vec<Reader>,
         writers: Vec<Writer>,
     ) -> Result<Self> {
@@ -65,17 +65,14 @@ impl<'r> GroupTask<'r> {
     /// Runs the engine on what was left, and gives its outputs.
     fn finish(&mut self, inputs: &[Remainder]) -> Result<Vec<Remainder>> {
         let (unit, network) = (self.unit, &self.unit.network);
-        let mut lengths = vec![0; network.fields.len()];
-        for (&edge, input) in unit.inputs().iter().zip(inputs) {
-            lengths[edge] = (input.len - unit.reach(edge)) as u64;
-        }
-        unit.actors.clone().for_each(|actor| _ = network.drain(actor, &mut lengths));
+        let drained = unit.drain(inputs.iter().map(|input| input.len));
+        let lengths = &drained.lengths;
         let blank = |&edge: &usize| Remainder::new(&network.fields[edge], lengths[edge] as usize);
         let mut outputs: Vec<_> = unit.outputs().iter().map(blank).collect();
         if unit.inputs().iter().any(|&edge| lengths[edge] > 0) {
             let inputs: Vec<_> = inputs.iter().flat_map(Remainder::columns).collect();
             let mut columns: Vec<_> = outputs.iter_mut().flat_map(Remainder::columns_mut).collect();
-            self.engine.finish(&inputs, &mut columns)?;
+            self.engine.finish(&drained, &inputs, &mut columns)?;
         }
         Ok(outputs)
     }

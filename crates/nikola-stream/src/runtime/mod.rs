@@ -20,7 +20,7 @@ pub(crate) use plan::Plan;
 pub(crate) use queue::Writer;
 pub(crate) use task::{Drain, Outlet, Supply};
 
-use crate::failure::from_io;
+use crate::failure::no_thread;
 use crate::outline::Measurement;
 use crate::ranks::{Round, World};
 use bell::Bell;
@@ -82,7 +82,7 @@ impl Plan {
         threads.retain(|thread| !thread.jobs.is_empty());
         let bells = threads.iter().map(|it| &it.bell).chain(live.as_ref().map(|it| &it.bell));
         let alarm = Arc::new(Alarm { error: OnceLock::new(), bells: bells.cloned().collect() });
-        let unstarted = |why| alarm.raise(from_io("start a thread", &why));
+        let unstarted = |why| alarm.raise(no_thread(&why));
 
         let source = live.and_then(|thread| {
             let (builder, alarm) = (Builder::new().name(thread.name.clone()), alarm.clone());

@@ -1,10 +1,11 @@
 //! A graph that is built for its nodes: the programs, and the size of each queue.
 
-use crate::engine::{self, Processor, Program};
+use crate::engine::{self, Compiled, Processor};
 use crate::hardware::Chip;
 use crate::mapping::{Group, NodeKind, Placement};
 use crate::merge::Unit;
-use crate::network::{Network, gcd};
+use crate::network::Network;
+use crate::outline::gcd;
 use crate::ranks::{self, Round, World};
 use crate::work::element_bytes;
 use nikola_lang::Result;
@@ -27,7 +28,7 @@ pub(crate) struct Plan {
     /// One for each group.
     pub(super) units: Vec<Unit>,
     /// The same, but none for those of other ranks, or in hardware.
-    pub(super) programs: Vec<Option<Box<dyn Program>>>,
+    pub(super) programs: Vec<Option<Compiled>>,
     /// For each node, its top if it is hardware of this rank.
     pub(super) chips: Vec<Option<Chip>>,
 }

@@ -168,7 +168,7 @@ impl<'r> Wiring<'r> {
 
     fn group(&mut self, group: usize) -> Result<()> {
         let (plan, unit) = (self.plan, &self.plan.units[group]);
-        let Some(program) = plan.programs[group].as_deref() else { return self.chip(group) };
+        let Some(program) = plan.programs[group].as_ref() else { return self.chip(group) };
         let readers = unit.inputs().iter().map(|&edge| self.reader(edge)).collect::<Result<_>>()?;
         let writers =
             unit.outputs().iter().map(|&edge| self.open(edge, None)).collect::<Result<_>>()?;

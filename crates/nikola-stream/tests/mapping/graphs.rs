@@ -1,7 +1,8 @@
 //! The outlines and files that the tests share.
 
+use nikola_stream::mapping::Placement;
 use nikola_stream::outline::{ActorFigures, EdgeFigures, FilterOutline, Part, Split};
-use nikola_stream::{Mapping, Measurement, Outline, Placement};
+use nikola_stream::{Mapping, Measurement, Outline};
 use std::path::{Path, PathBuf};
 
 pub const EXAMPLE: &str = include_str!("files/example.xml");

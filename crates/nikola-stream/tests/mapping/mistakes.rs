@@ -159,7 +159,7 @@ fn an_error_in_a_named_file_names_that_file() {
     fs::write(&main, "\n<platform file='board.xml'/>").unwrap();
     let error = || Mapping::open(&main).unwrap_err().to_string();
     assert!(error().starts_with(&format!(
-        "{}:2:11: can't read {}",
+        "{}:2:11: cannot read {}",
         main.display(),
         board.display()
     )));

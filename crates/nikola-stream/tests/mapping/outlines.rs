@@ -2,9 +2,10 @@
 
 use crate::graphs::*;
 use nikola_lang::ErrorKind;
+use nikola_stream::Outline;
+use nikola_stream::mapping::Placement;
 use nikola_stream::mapping::{Node, NodeKind};
 use nikola_stream::outline::{MAX_ACTORS, MAX_DEPTH, Part, Split};
-use nikola_stream::{Outline, Placement};
 
 fn refusal(root: Part) -> (ErrorKind, String) {
     let error = Outline::new(root).unwrap_err();

@@ -1,5 +1,6 @@
 //! A file's text, the way that it was saved, and places in it.
 
+use crate::failure::from_io;
 use nikola_lang::trace::Site;
 use nikola_lang::{Error, ErrorKind, Result};
 use std::fmt;
@@ -32,9 +33,7 @@ impl Source {
         let mut bytes = Vec::new();
         let read =
             File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes));
-        read.map_err(|why| {
-            Error::new(ErrorKind::Unavailable, format!("can't read {}: {why}", path.display()))
-        })?;
+        read.map_err(|why| from_io(&format!("read {}", path.display()), &why))?;
         Self::decode(path.into(), &bytes, limit)
     }
 

@@ -1,7 +1,8 @@
 //! Writes indented XML, and replaces files.
 
 use super::Element;
-use nikola_lang::{Error, ErrorKind, Result};
+use crate::failure::from_io;
+use nikola_lang::Result;
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
@@ -84,7 +85,5 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
         new.as_file().set_permissions(old.permissions())?;
         new.persist(target).map(drop).map_err(|failed| failed.error)
     };
-    let failed =
-        |why| Error::new(ErrorKind::Unavailable, format!("can't write {}: {why}", path.display()));
-    replace().map_err(failed)
+    replace().map_err(|why| from_io(&format!("write {}", path.display()), &why))
 }
