@@ -8,7 +8,7 @@
 //! - `// refused:` prints the error that parsing gives.
 //!
 //! What is printed follows on lines that start `//|`. `NIKOLA_REFRESH=1` rewrites those lines. It
-//! never rewrites a `run`.
+//! never rewrites a `run`, or a saved `version_` file.
 
 use crate::common::engine::{Engine, THREADS};
 use crate::notation::{read_list, write_list};
@@ -111,8 +111,10 @@ fn check_section(section: &str, faults: &mut Vec<String>) -> String {
 
 #[test]
 fn each_file_does_as_it_says() {
-    let (refresh, mut report) = (std::env::var_os("NIKOLA_REFRESH").is_some(), String::new());
+    let mut report = String::new();
     for (path, text) in files() {
+        let is_saved = path.file_name().unwrap().to_string_lossy().starts_with("version_");
+        let refresh = std::env::var_os("NIKOLA_REFRESH").is_some() && !is_saved;
         let (mut faults, mut fresh) = (Vec::new(), Vec::new());
         for section in text.split(DIVIDER) {
             let checked = check_section(section, &mut faults);

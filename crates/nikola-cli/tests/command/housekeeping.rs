@@ -1,5 +1,6 @@
 //! `doctor`, `cache`, and what every command shares.
 
+use crate::help::commands;
 use crate::shell::{BAD_INPUT, Shell, UNAVAILABLE, USAGE, has, outcome};
 use serde_json::json;
 
@@ -42,9 +43,7 @@ fn clearing_the_cache_removes_only_its_programs() {
 fn every_command_has_examples_that_parse_and_errors_in_json() {
     let shell = Shell::new();
     let help = shell.ok("--help");
-    let commands = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let commands = commands.map_while(|line| line.split_whitespace().next());
-    let commands: Vec<_> = commands.filter(|&command| command != "help").collect();
+    let commands = commands(&help);
     assert!(commands.len() >= 7, "{help}");
     for command in commands {
         let help = shell.ok(&format!("{command} --help"));

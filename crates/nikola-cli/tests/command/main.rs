@@ -3,6 +3,7 @@
 mod arrays;
 mod designs;
 mod emitting;
+mod help;
 mod housekeeping;
 mod mapping;
 mod misses;
