@@ -10,6 +10,13 @@ typedef long long nk_chunk __attribute__((vector_size(16)));
 #define NK_STREAM_CHUNK(place, chunk) __builtin_ia32_movntdq(place, chunk)
 #endif
 #define NK_STREAM_FENCE() __builtin_ia32_sfence()
+// One of AVX or later, where the compilers' builtins differ.
+#define NK_INSTRUCTION(name, a, b)                               \
+  ({                                                             \
+    __typeof__(a) result;                                        \
+    __asm__(name " %2, %1, %0" : "=v"(result) : "v"(a), "v"(b)); \
+    result;                                                      \
+  })
 #endif
 
 #if defined(NK_SSE2)
@@ -43,7 +50,7 @@ typedef long long nk_chunk __attribute__((vector_size(16)));
 #define NK_BLEND_i32(m, yes, no) __builtin_ia32_blendvps256((vf32)no, (vf32)yes, (vf32)m)
 #define NK_BLEND_i64(m, yes, no) __builtin_ia32_blendvpd256((vf64)no, (vf64)yes, (vf64)m)
 #else
-// gcc widens in four pieces, and spends instructions on masks wherever it can see what they are.
+// gcc spends instructions on masks wherever it can see what they are.
 #define NK_BLEND(instruction, m, yes, no)                                                \
   ({                                                                                     \
     __typeof__(yes) blended;                                                             \
@@ -63,14 +70,8 @@ typedef long long nk_chunk __attribute__((vector_size(16)));
 #define NK_MUL_EVEN __builtin_ia32_pmuludq256
 #define NK_COMPARE_f32 __builtin_ia32_cmpps256
 #define NK_COMPARE_f64 __builtin_ia32_cmppd256
-#define NK_WIDEN_i8_i16(half) __builtin_ia32_pmovsxbw256((NK_HALF(char))half)
-#define NK_WIDEN_u8_u16(half) __builtin_ia32_pmovzxbw256((NK_HALF(char))half)
-#define NK_WIDEN_i16_i32 __builtin_ia32_pmovsxwd256
-#define NK_WIDEN_u16_u32(half) __builtin_ia32_pmovzxwd256((NK_HALF(short))half)
-#define NK_WIDEN_i32_i64 __builtin_ia32_pmovsxdq256
-#define NK_WIDEN_u32_u64(half) __builtin_ia32_pmovzxdq256((NK_HALF(int))half)
-#define NK_WIDEN_i32_f64 __builtin_ia32_cvtdq2pd256
-#define NK_WIDEN_f32_f64 __builtin_ia32_cvtps2pd256
+#define NK_JOIN_INSTRUCTION "vinsertf128 $1, %2, %t1, %0"
+#define NK_WIDEST_EXTREME 4
 #endif
 
 #elif defined(NK_AVX512)
@@ -79,12 +80,23 @@ typedef long long nk_chunk __attribute__((vector_size(16)));
 #define NK_FMA_f64(a, b, c) __builtin_ia32_vfmaddpd512_mask(a, b, c, 0xff, 4)
 #define NK_ROUND_f32(a, mode) __builtin_ia32_rndscaleps_mask(a, mode, a, 0xffff, 4)
 #define NK_ROUND_f64(a, mode) __builtin_ia32_rndscalepd_mask(a, mode, a, 0xff, 4)
+#define NK_LOAD_BYTES(place, bits) __builtin_ia32_loaddquqi512_mask(place, (nk_chars){0}, bits)
+#define NK_STORE_BYTES(place, bits, bytes) __builtin_ia32_storedquqi512_mask(place, bytes, bits)
+#define NK_WORD_BITS(mask) __builtin_ia32_cvtd2mask512((vi32)mask)
+#define NK_COMPRESS_WORDS(words, bits) __builtin_ia32_compresssi512_mask(words, words, bits)
+#define NK_LESSER_f32(a, b) NK_INSTRUCTION("vminps", a, b)
+#define NK_LESSER_f64(a, b) NK_INSTRUCTION("vminpd", a, b)
+#define NK_GREATER_f32(a, b) NK_INSTRUCTION("vmaxps", a, b)
+#define NK_GREATER_f64(a, b) NK_INSTRUCTION("vmaxpd", a, b)
 #ifdef __clang__
 #define NK_SQRT_f32(a) __builtin_ia32_sqrtps512(a, 4)
 #define NK_SQRT_f64(a) __builtin_ia32_sqrtpd512(a, 4)
 #else
 #define NK_SQRT_f32(a) __builtin_ia32_sqrtps512_mask(a, a, 0xffff, 4)
 #define NK_SQRT_f64(a) __builtin_ia32_sqrtpd512_mask(a, a, 0xff, 4)
+#define NK_MUL_EVEN(a, b) NK_INSTRUCTION("vpmuludq", a, b)
+#define NK_JOIN_INSTRUCTION "vinsertf64x4 $1, %2, %g1, %0"
+#define NK_WIDEST_EXTREME 8
 #endif
 
 #elif defined(NK_NEON)
@@ -112,6 +124,22 @@ NK_NEON_FLOAT(f64, "2d")
 #define NK_FMA_f64 nk_neon_fma_f64
 #define NK_ROUND_f32(a, mode) nk_neon_##mode##_f32(a)
 #define NK_ROUND_f64(a, mode) nk_neon_##mode##_f64(a)
+#endif
+
+// gcc widens a vector in pieces, and joins halves through memory.
+#ifdef NK_JOIN_INSTRUCTION
+#define NK_WIDENED(name, half)                        \
+  ({                                                  \
+    vi8 wide;                                         \
+    __asm__(name " %1, %0" : "=v"(wide) : "v"(half)); \
+    wide;                                             \
+  })
+#define NK_JOINED(low, high)                                           \
+  ({                                                                   \
+    vi8 joined;                                                        \
+    __asm__(NK_JOIN_INSTRUCTION : "=v"(joined) : "v"(low), "v"(high)); \
+    joined;                                                            \
+  })
 #endif
 
 // Newer clang has generic builtins in place of some of the above.

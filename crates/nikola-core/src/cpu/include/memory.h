@@ -60,21 +60,35 @@ NK_INLINE void nk_end_stream(NK_UNUSED u8 should) {
 }
 
 // Moves under a mask, for elements of `size` bytes. They need no branch on the count.
-#ifdef NK_LOAD_WORDS
-#define NK_MOVES_WORDS(T) (sizeof(T) >= 4)
+#if defined(NK_LOAD_BYTES)
+#define NK_HAS_MASKED_MOVES(T) 1
+NK_INLINE u64 nk_bytes_below(i64 count, i64 size) {
+  const i64 bytes = count < 0 ? 0 : count * size;
+  return (((u64)1 << (bytes & 63)) - 1) | -(u64)(bytes >= 64);
+}
+NK_INLINE vi32 nk_load_masked(const void *place, i64 first, i64 count, i64 size) {
+  const void *start = (const char *)place + first * size;
+  return (vi32)NK_LOAD_BYTES(start, nk_bytes_below(count - first, size));
+}
+NK_INLINE void nk_store_masked(void *place, i64 first, i64 count, i64 size, vi32 words) {
+  void *start = (char *)place + first * size;
+  NK_STORE_BYTES(start, nk_bytes_below(count - first, size), (nk_chars)words);
+}
+#elif defined(NK_LOAD_WORDS)
+#define NK_HAS_MASKED_MOVES(T) (sizeof(T) >= 4)
 NK_INLINE vi32 nk_words_below(i64 count, i64 size) {
   return (vi32){0, 4, 8, 12, 16, 20, 24, 28} < (i32)(count * size);
 }
-NK_INLINE vi32 nk_load_words(const void *place, i64 first, i64 count, i64 size) {
+NK_INLINE vi32 nk_load_masked(const void *place, i64 first, i64 count, i64 size) {
   return NK_LOAD_WORDS((const char *)place + first * size, nk_words_below(count - first, size));
 }
-NK_INLINE void nk_store_words(void *place, i64 first, i64 count, i64 size, vi32 words) {
+NK_INLINE void nk_store_masked(void *place, i64 first, i64 count, i64 size, vi32 words) {
   NK_STORE_WORDS((char *)place + first * size, nk_words_below(count - first, size), words);
 }
 #else
-#define NK_MOVES_WORDS(T) 0
-#define nk_load_words(...) (vi32){0}
-#define nk_store_words(...) (void)0
+#define NK_HAS_MASKED_MOVES(T) 0
+#define nk_load_masked(...) (vi32){0}
+#define nk_store_masked(...) (void)0
 #endif
 
 // The `some` forms move the elements from `first` on that are below `count`.
@@ -83,7 +97,7 @@ NK_INLINE void nk_store_words(void *place, i64 first, i64 count, i64 size, vi32 
   NK_INLINE void nk_store_v##T(T *place, v##T lanes) { *(loose_v##T *)place = lanes; }         \
   NK_INLINE void nk_stream_v##T(T *place, v##T lanes) { nk_stream_bytes(place, (vu8)lanes); }  \
   NK_INLINE v##T nk_load_some_v##T(const T *place, i64 first, i64 count) {                     \
-    if (NK_MOVES_WORDS(T)) return (v##T)nk_load_words(place, first, count, sizeof(T));         \
+    if (NK_HAS_MASKED_MOVES(T)) return (v##T)nk_load_masked(place, first, count, sizeof(T));         \
     if (count - first >= NK_LANES(T)) return nk_load_v##T(place + first);                      \
     if (count <= first) return (v##T){0};                                                      \
     return (v##T)nk_load_bytes(place + first, (count - first) * (i64)sizeof(T));               \
@@ -91,8 +105,8 @@ NK_INLINE void nk_store_words(void *place, i64 first, i64 count, i64 size, vi32 
   NK_INLINE void nk_store_some_v##T(T *place, i64 first, i64 count, v##T lanes) {              \
     if (count - first >= NK_LANES(T))                                                          \
       nk_store_v##T(place + first, lanes);                                                     \
-    else if (NK_MOVES_WORDS(T))                                                                \
-      nk_store_words(place, first, count, sizeof(T), (vi32)lanes);                             \
+    else if (NK_HAS_MASKED_MOVES(T))                                                                \
+      nk_store_masked(place, first, count, sizeof(T), (vi32)lanes);                             \
     else if (count > first)                                                                    \
       __builtin_memcpy(place + first, &lanes, ((count - first) * sizeof(T)) & (NK_WIDTH - 1)); \
   }

@@ -15,7 +15,11 @@ NK_INLINE i64 nk_count_lanes(vi8 mask, i64 size) {
   return (i64)(bytes / (u64)size);
 }
 
-#ifdef NK_PERMUTE_WORDS
+#if defined(NK_COMPRESS_WORDS)
+#define NK_PACKS_WORDS(T) (sizeof(T) >= 4)
+// In a register: some processors take a hundred cycles to compress straight to memory.
+#define nk_pack_words(words, mask) NK_COMPRESS_WORDS(words, NK_WORD_BITS(mask))
+#elif defined(NK_PERMUTE_WORDS)
 #define NK_PACKS_WORDS(T) (sizeof(T) >= 4)
 NK_INLINE vi32 nk_pack_words(vi32 words, vi32 mask) {
   // For each mask, the numbers of its lanes that hold, from the lowest four bits up.

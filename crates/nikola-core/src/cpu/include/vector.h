@@ -26,7 +26,17 @@
     return (v##T)NK_SELECT(M, mask, yes, no);                                   \
   }
 
-#define NK_INT_VECTOR(T, U, M, IS_SIGNED)                                                       \
+// gcc does not find the one instruction for these.
+#ifdef NK_WIDEST_EXTREME
+#define NK_EXTREME(T, M, symbol, name)                         \
+  (sizeof(T) <= NK_WIDEST_EXTREME ? NK_INSTRUCTION(name, a, b) \
+                                  : (v##T)NK_SELECT(M, (v##M)(a symbol b), a, b))
+#else
+#define NK_EXTREME(T, M, symbol, name) (v##T) NK_SELECT(M, (v##M)(a symbol b), a, b)
+#endif
+
+// LANE is how x86's instructions name T.
+#define NK_INT_VECTOR(T, U, M, IS_SIGNED, LANE)                                                 \
   NK_ANY_VECTOR(T, M, NK_COMPARE_INTS)                                                          \
   NK_INLINE v##T nk_add_v##T(v##T a, v##T b) { return (v##T)((v##U)a + (v##U)b); }              \
   NK_INLINE v##T nk_sub_v##T(v##T a, v##T b) { return (v##T)((v##U)a - (v##U)b); }              \
@@ -34,8 +44,8 @@
   NK_INLINE v##T nk_neg_v##T(v##T a) { return (v##T)(-(v##U)a); }                               \
   NK_INLINE v##T nk_not_v##T(v##T a) { return ~a; }                                             \
   NK_INLINE v##T nk_xor_v##T(v##T a, v##T b) { return a ^ b; }                                  \
-  NK_INLINE v##T nk_min_v##T(v##T a, v##T b) { return nk_select_v##T((v##M)(a < b), a, b); }    \
-  NK_INLINE v##T nk_max_v##T(v##T a, v##T b) { return nk_select_v##T((v##M)(a > b), a, b); }    \
+  NK_INLINE v##T nk_min_v##T(v##T a, v##T b) { return NK_EXTREME(T, M, <, "vpmin" LANE); }      \
+  NK_INLINE v##T nk_max_v##T(v##T a, v##T b) { return NK_EXTREME(T, M, >, "vpmax" LANE); }      \
   NK_INLINE v##T nk_abs_v##T(v##T a) { return IS_SIGNED ? nk_max_v##T(a, nk_neg_v##T(a)) : a; } \
   NK_INLINE v##T nk_shl_v##T(v##T a, v##T b) {                                                  \
     return (v##T)((v##U)a << ((v##U)b & (U)(8 * sizeof(T) - 1)));                               \
@@ -66,14 +76,14 @@
     return nk_count_ones_v##T((v##T)~x);                                                        \
   }
 
-NK_INT_VECTOR(i8, u8, i8, 1)
-NK_INT_VECTOR(i16, u16, i16, 1)
-NK_INT_VECTOR(i32, u32, i32, 1)
-NK_INT_VECTOR(i64, u64, i64, 1)
-NK_INT_VECTOR(u8, u8, i8, 0)
-NK_INT_VECTOR(u16, u16, i16, 0)
-NK_INT_VECTOR(u32, u32, i32, 0)
-NK_INT_VECTOR(u64, u64, i64, 0)
+NK_INT_VECTOR(i8, u8, i8, 1, "sb")
+NK_INT_VECTOR(i16, u16, i16, 1, "sw")
+NK_INT_VECTOR(i32, u32, i32, 1, "sd")
+NK_INT_VECTOR(i64, u64, i64, 1, "sq")
+NK_INT_VECTOR(u8, u8, i8, 0, "ub")
+NK_INT_VECTOR(u16, u16, i16, 0, "uw")
+NK_INT_VECTOR(u32, u32, i32, 0, "ud")
+NK_INT_VECTOR(u64, u64, i64, 0, "uq")
 
 NK_INLINE vi64 nk_within_vi64(vi64 index, vi64 extent) {
   return (vi64)((index >= 0) & (index < extent));
@@ -165,34 +175,35 @@ NK_FLOAT_VECTOR(f64, i64, INT64_MAX)
     v##T whole;           \
     NK_HALF(T) halves[2]; \
   }
-#ifdef NK_WIDEN_i8_i16
-#define NK_WIDEN_HALF(instruction, half, To) (To) instruction(half)
+#ifdef NK_JOIN_INSTRUCTION
+#define NK_WIDEN_HALF(name, half, To) (v##To) NK_WIDENED(name, half)
+#define NK_JOIN_HALVES(low, high, To) (v##To) NK_JOINED(low, high)
 #else
-#define NK_WIDEN_HALF(instruction, half, To) __builtin_convertvector(half, To)
+#define NK_WIDEN_HALF(name, half, To) __builtin_convertvector(half, v##To)
+#define NK_JOIN_HALVES(low, high, To) (NK_HALVES(To)){.halves = {low, high}}.whole
 #endif
-#define NK_WIDEN(From, To)                                                   \
-  NK_INLINE v##To nk_widen_v##From##_v##To(v##From a, int half) {            \
-    NK_HALVES(From) split = {a};                                             \
-    return NK_WIDEN_HALF(NK_WIDEN_##From##_##To, split.halves[half], v##To); \
+#define NK_WIDEN(From, To, INSTRUCTION)                           \
+  NK_INLINE v##To nk_widen_v##From##_v##To(v##From a, int half) { \
+    NK_HALVES(From) split = {a};                                  \
+    return NK_WIDEN_HALF(INSTRUCTION, split.halves[half], To);    \
   }
-#define NK_NARROW(From, To)                                                         \
-  NK_INLINE v##To nk_narrow_v##From##_v##To(v##From low, v##From high) {            \
-    NK_HALVES(To) joined;                                                           \
-    joined.halves[0] = __builtin_convertvector(low, __typeof__(joined.halves[0]));  \
-    joined.halves[1] = __builtin_convertvector(high, __typeof__(joined.halves[0])); \
-    return joined.whole;                                                            \
+#define NK_NARROW(From, To)                                                \
+  NK_INLINE v##To nk_narrow_v##From##_v##To(v##From low, v##From high) {   \
+    NK_HALF(To) first = __builtin_convertvector(low, __typeof__(first));   \
+    NK_HALF(To) second = __builtin_convertvector(high, __typeof__(first)); \
+    return NK_JOIN_HALVES(first, second, To);                              \
   }
 
 NK_CONVERT(i32, f32)
 NK_CONVERT(u32, f32)
 NK_CONVERT(f32, i32)
-NK_WIDEN(i8, i16)
-NK_WIDEN(i16, i32)
-NK_WIDEN(i32, i64)
-NK_WIDEN(u8, u16)
-NK_WIDEN(u16, u32)
-NK_WIDEN(u32, u64)
-NK_WIDEN(i32, f64)
-NK_WIDEN(f32, f64)
+NK_WIDEN(i8, i16, "vpmovsxbw")
+NK_WIDEN(i16, i32, "vpmovsxwd")
+NK_WIDEN(i32, i64, "vpmovsxdq")
+NK_WIDEN(u8, u16, "vpmovzxbw")
+NK_WIDEN(u16, u32, "vpmovzxwd")
+NK_WIDEN(u32, u64, "vpmovzxdq")
+NK_WIDEN(i32, f64, "vcvtdq2pd")
+NK_WIDEN(f32, f64, "vcvtps2pd")
 NK_NARROW(f64, f32)
 NK_NARROW(f64, i32)

@@ -61,7 +61,20 @@ void nk_probe_copy(void *to, const void *from, size_t bytes) {
   __builtin_memcpy(to, from, bytes);
 }
 
-#ifdef __AVX2__
+#ifdef __AVX512BW__
+typedef char nk_probe_bytes __attribute__((vector_size(64)));
+
+// The bytes that are on come first.
+nk_probe_bytes nk_probe_load_bytes(const void *place, nk_probe_bytes rest, unsigned long long bits) {
+  note_read(place, (size_t)__builtin_popcountll(bits));
+  return __builtin_ia32_loaddquqi512_mask(place, rest, bits);
+}
+
+void nk_probe_store_bytes(void *place, nk_probe_bytes bytes, unsigned long long bits) {
+  note_write(place, (size_t)__builtin_popcountll(bits));
+  __builtin_ia32_storedquqi512_mask(place, bytes, bits);
+}
+#elif defined(__AVX2__)
 typedef int nk_probe_words __attribute__((vector_size(32)));
 
 // The lanes that are on come first.
