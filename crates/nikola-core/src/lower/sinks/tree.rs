@@ -152,18 +152,26 @@ impl Stack {
     /// that such a count can have, since a branch for each would often be mispredicted.
     pub fn set_tail(&self, code: &mut Lowerer, elements: &[Lanes], count: Var) {
         let lanes = code.group.lanes;
-        let local = |field: &Lanes| code.local("tail", field.ty, lanes);
-        let tail = Columns { fields: elements.iter().map(local).collect(), lanes: 1 };
-        code.in_group(Group::full(lanes), |code| tail.set_run(code, &0.into(), elements));
-        code.in_group(Group::SCALAR, |code| {
-            for level in 0..lanes.ilog2() as usize {
-                let first = code.declare_index("first", count & (lanes - (2 << level)));
-                let nodes: Vec<_> =
-                    (0..1usize << level).map(|leaf| tail.get(code, first + leaf)).collect();
-                let block = perfect_tree(code, self.operator, nodes);
+        // Each block of a level is in the lane of its first element.
+        let mut blocks = elements.to_vec();
+        for level in 0..lanes.ilog2() as usize {
+            let local = |field: &Lanes| code.local("tail", field.ty, lanes);
+            let tail = Columns { fields: elements.iter().map(local).collect(), lanes: 1 };
+            code.in_group(Group::full(lanes), |code| {
+                if level > 0 {
+                    let siblings: Vec<_> =
+                        (0..lanes).map(|lane| lane ^ (1 << (level - 1))).collect();
+                    let right: Vec<_> =
+                        blocks.iter().map(|field| code.pick_lanes(field, &siblings)).collect();
+                    blocks = combine(code, self.operator, &blocks, &right);
+                }
+                tail.set_run(code, &0.into(), &blocks);
+            });
+            code.in_group(Group::SCALAR, |code| {
+                let block = tail.get(code, count & (lanes - (2 << level)));
                 self.blocks.set(code, level, &block);
-            }
-        });
+            });
+        }
     }
 
     /// `seed`, and then the blocks of `count` elements, the largest first.
