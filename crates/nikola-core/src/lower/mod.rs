@@ -93,6 +93,7 @@ pub fn lower(function: &Function, width: usize, math: Math, packing: Packing) ->
 
         vector_lanes: 1,
         prefetch: None,
+        coming_rows: Vec::new(),
         is_second_choice: false,
         is_unbroken: false,
         kernel_start: None,
@@ -156,6 +157,8 @@ struct Lowerer<'f> {
     nest: Option<Rc<Nest>>,
     /// What the loads of the current sweep ask for early.
     prefetch: Option<prefetch::Prefetch>,
+    /// In a chain's last stage, the starts of the rows that its first stage will read next.
+    coming_rows: Vec<Var>,
     /// Whether this code runs only where a nest does not suit its first schedule.
     is_second_choice: bool,
     /// Whether the fast copy, as far as it is written, leaves the careful one only the end of its row.

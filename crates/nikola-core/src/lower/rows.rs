@@ -134,6 +134,7 @@ impl Lowerer<'_> {
         }
         self.for_each_group(schedule, &span, &|this, at| {
             this.bind_lane_index(index, at - &row.start);
+            this.prefetch_coming_rows(at - &row.start);
             (visitor.before)(this, at);
             let values = if splits {
                 this.scalar_ops(&for_group);

@@ -66,7 +66,14 @@ impl Lowerer<'_> {
                     this.bind([made.value], [Binding::Array(array)]);
                 }
                 let moment = Moment { ends, tick, turn };
-                chain.stages.iter().for_each(|stage| this.stage(pass, stage, moment));
+                let (last, earlier) = chain.stages.split_last().expect("a chain has a stage");
+                earlier.iter().for_each(|stage| this.stage(pass, stage, moment));
+                // A loop reads its input only once in many turns.
+                if let Some(first) = earlier.first().filter(|_| !chain.is_loop) {
+                    this.coming_rows = this.rows_reached(&function[first.op], &(tick + 1));
+                }
+                this.stage(pass, last, moment);
+                this.coming_rows.clear();
                 this.when((turn + 1).equals(pass.turns), |this| {
                     this.copy_out(pass, tick - halo, ends)
                 });
