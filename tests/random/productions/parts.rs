@@ -22,8 +22,8 @@ pub fn stranger(maker: &mut Maker, value: Value, room: usize) -> Made {
 pub fn tuple(maker: &mut Maker, first: Made) -> Columns {
     let types = fields(maker, first.value.scalar());
     let columns = [vec![first.value], columns_like(maker, first, &types[1..])?].concat();
-    // The library takes the columns of one array to agree in shape, and a reckless maker's may not.
-    if maker.setting.is_reckless && columns.len() > 1 { array::zip(&columns) } else { Ok(columns) }
+    // The library takes the columns of one array to agree in shape, and even a family's may not.
+    if columns.len() > 1 { array::zip(&columns) } else { Ok(columns) }
 }
 
 pub fn columns_like(maker: &mut Maker, like: Made, types: &[ScalarType]) -> Columns {
