@@ -211,3 +211,19 @@ fn a_function_passed_by_name_is_blamed_on_the_users_line<B: Target>(device: &Dev
     let whole = here.mark(device.compile(Vector::<B, i32>::argmax));
     here.fails(whole.unwrap().call(&[]), Shape, &["empty"]);
 }
+
+/// The passes drop a field that is never read, but not the check that it has the others' shape.
+#[test]
+fn a_scatter_into_unequal_fields_fails_though_one_is_unused() {
+    fn check<B: Target>(device: &Device<B>) {
+        let here = Mark::default();
+        let program = |kept: Vector<B, i64>, unused: Vector<B, i64>, at: Vector<B, i64>| {
+            here.mark(kept.zip(unused)).scatter(at, at.zip(at)).unzip().0
+        };
+        let program = device.compile(program).unwrap();
+        here.fails(program.call(&[0; 3], &[0; 2], &[2]), Shape, &["[3] and [2]"]);
+        assert_eq!(program.call(&[0; 3], &[0; 3], &[2]).unwrap(), [0, 0, 2]);
+    }
+    check(&Interp::new().unwrap());
+    check(&crate::devices::cpu());
+}
