@@ -5,8 +5,8 @@ use crate::tools::Folder;
 use nikola::card::{Job, Layout, Run};
 use nikola::prelude::*;
 use nikola::{ErrorKind, Result};
-use nikola_rtl::card::{Channels, Place};
-use nikola_rtl::simulate::Board;
+use nikola_rtl::card::Place;
+use nikola_rtl::simulate::{Board, Channels};
 use serde_json::Value;
 use std::{fs, io};
 

@@ -266,8 +266,8 @@ fn what_cannot_be_hardware_is_refused_by_name() {
 #[test]
 #[ignore = "needs Verilator"]
 fn a_design_that_is_stuck_is_reported() {
+    use nikola_rtl::circuit::flow::Simulated;
     use nikola_rtl::circuit::{Actor, Channel, Circuit, Kind};
-    use nikola_rtl::simulate::flow::Simulated;
 
     let fields = vec![nikola_core::ir::ScalarType::U8];
     let channel = |_| Channel {

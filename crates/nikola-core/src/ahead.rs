@@ -1,22 +1,10 @@
 //! Programs that are built ahead of time: stored as bytes by the build, and restored in the binary.
 
-use crate::backend::{Artifact, Backend, Options};
+use crate::backend::{AheadOfTime, Artifact, Options};
 use crate::ir::Function;
 use nikola_lang::packing::{Packer, Unpacker};
 use nikola_lang::{Error, ErrorKind, Result};
 use std::env::consts::{ARCH, OS};
-
-/// A back end whose programs can run where its tools are missing.
-pub trait AheadOfTime: Backend {
-    /// What tells its tools and settings from any others, or why it cannot build.
-    fn toolchain(&self) -> Result<String>;
-
-    /// Builds `function` for every machine of this kind.
-    fn store(&self, function: Function, options: &Options, packer: &mut Packer) -> Result<()>;
-
-    /// The stored artifact that suits this back end's device.
-    fn restore(&self, unpacker: &mut Unpacker) -> Result<Artifact>;
-}
 
 /// The oldest GPU that programs are stored for, unless the user says: the oldest that NVRTC 13 knows.
 pub const USUAL_ARCHITECTURE: u32 = 75;

@@ -1,6 +1,5 @@
 //! What every target implements.
 
-use crate::ahead::AheadOfTime;
 use crate::interface::Interface;
 use crate::ir::Function;
 use crate::profile::Stopwatch;
@@ -156,6 +155,18 @@ pub trait Backend: Any + Send + Sync {
     fn ahead_of_time(&self) -> Option<&dyn AheadOfTime> {
         None
     }
+}
+
+/// A back end whose programs can run where its tools are missing.
+pub trait AheadOfTime: Backend {
+    /// What tells its tools and settings from any others, or why it cannot build.
+    fn toolchain(&self) -> Result<String>;
+
+    /// Builds `function` for every machine of this kind.
+    fn store(&self, function: Function, options: &Options, packer: &mut Packer) -> Result<()>;
+
+    /// The stored artifact that suits this back end's device.
+    fn restore(&self, unpacker: &mut Unpacker) -> Result<Artifact>;
 }
 
 pub trait Executable: Send + Sync {

@@ -2,8 +2,7 @@
 
 use crate::plan::Plan;
 use crate::{CudaBackend, nvrtc, unavailable};
-use nikola_core::ahead::AheadOfTime;
-use nikola_core::backend::{Artifact, Options};
+use nikola_core::backend::{AheadOfTime, Artifact, Options};
 use nikola_core::cache;
 use nikola_core::ir::Function;
 use nikola_lang::Result;

@@ -20,8 +20,7 @@ pub use gpu::{Block, Gpu};
 pub use nvrtc::Nvrtc;
 
 use lower::Lowered;
-use nikola_core::ahead::AheadOfTime;
-use nikola_core::backend::{Artifact, Backend, Executable, Options};
+use nikola_core::backend::{AheadOfTime, Artifact, Backend, Executable, Options};
 use nikola_core::ir::Function;
 use nikola_core::{cache, passes};
 use nikola_lang::host::Memory;

@@ -1,8 +1,8 @@
 //! Traces a model's graph, node by node.
 
 use crate::checks::{ensure, invalid, unsupported};
-use crate::file::Attribute;
 use crate::operators::Call;
+use crate::stored::Attribute;
 use crate::tensor::{Tensor, budget};
 use crate::term::Term;
 use crate::{Dimension, Model, Port};
@@ -14,10 +14,14 @@ use nikola_lang::trace::{Site, move_to, record};
 use nikola_lang::{Error, ErrorKind, Result};
 use std::collections::HashMap;
 
-pub fn function(model: &Model) -> Result<Function> {
-    let site = Site::described(model.title.clone());
-    let params = parameter_types(model).map_err(|error| error.at(site.clone()))?;
-    Ok(reify(&record(site, &params, |params| trace(model, params))?))
+impl Model {
+    /// The function from its inputs to its outputs.
+    #[doc(hidden)]
+    pub fn import(&self) -> Result<Function> {
+        let site = Site::described(self.title.clone());
+        let params = parameter_types(self).map_err(|error| error.at(site.clone()))?;
+        Ok(reify(&record(site, &params, |params| trace(self, params))?))
+    }
 }
 
 fn parameter_types(model: &Model) -> Result<Vec<Type>> {
@@ -59,8 +63,12 @@ fn trace(model: &Model, params: &[Value]) -> Traced<Vec<Value>> {
         move_to(Site::described(format!("{title}: {}", node.describe())));
         let inputs =
             node.inputs.iter().map(|name| values.get(name.as_str()).filter(|_| !name.is_empty()));
-        let results =
-            (node.operator.trace)(&Call { node, opset: graph.opset, inputs: inputs.collect() })?;
+        let results = (node.operator.trace)(&Call {
+            attributes: &node.attributes,
+            output_count: node.outputs.len(),
+            opset: graph.opset,
+            inputs: inputs.collect(),
+        })?;
         if node.outputs.iter().skip(results.len()).any(|name| !name.is_empty()) {
             let (listed, given) = (node.outputs.len(), results.len());
             return Err(unsupported(format!(

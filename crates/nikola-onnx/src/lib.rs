@@ -9,6 +9,7 @@ mod import;
 mod model;
 mod operators;
 mod signature;
+mod stored;
 mod tensor;
 mod term;
 

@@ -1,8 +1,8 @@
 //! A model that has been read and checked.
 
-use crate::file::{self, Graph, MAX_BYTES, Weights};
-use crate::{Port, Signature, import};
-use nikola_core::ir::Function;
+use crate::file::{self, Graph, MAX_BYTES};
+use crate::stored::Weights;
+use crate::{Port, Signature};
 use nikola_lang::table::Data;
 use nikola_lang::trace::Site;
 use nikola_lang::{AnyArray, Error, ErrorKind, Result};
@@ -105,12 +105,6 @@ impl Model {
     #[doc(hidden)]
     pub fn signature(&self) -> &Signature {
         &self.signature
-    }
-
-    /// The function from its inputs to its outputs.
-    #[doc(hidden)]
-    pub fn import(&self) -> Result<Function> {
-        import::function(self)
     }
 }
 

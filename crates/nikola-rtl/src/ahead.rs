@@ -1,10 +1,10 @@
 //! A program is stored as its design, which suits every machine.
 
-use crate::backend::{Plan, RtlBackend};
+use crate::backend::RtlBackend;
 use crate::design::{Cause, Design, Fault, Latency, Limit};
 use crate::module::Module;
-use nikola_core::ahead::AheadOfTime;
-use nikola_core::backend::{Artifact, Backend, Options};
+use crate::plan::Plan;
+use nikola_core::backend::{AheadOfTime, Artifact, Backend, Options};
 use nikola_core::ir::Function;
 use nikola_lang::packing::{Packed, Packer, Unpacker};
 use nikola_lang::{Result, packed};

@@ -1,47 +1,16 @@
 //! The back end: building generates Verilog, and running simulates it.
 
-use crate::design::Design;
 use crate::generate::{Generated, generate};
+use crate::plan::Plan;
 use crate::simulate::{Bench, Simulation};
-use nikola_core::ahead::AheadOfTime;
-use nikola_core::backend::{Artifact, Backend, Executable, Math, Options};
-use nikola_core::interface::Interface;
+use nikola_core::backend::{AheadOfTime, Artifact, Backend, Executable, Math, Options};
 use nikola_core::ir::Function;
 use nikola_core::text;
 use nikola_lang::{Error, ErrorKind, Result};
-use std::sync::Arc;
-
-/// The top module's name, until the user gives one.
-pub const TOP: &str = "nikola_core";
 
 #[derive(Clone, Default)]
 pub struct RtlBackend {
     pub bench: Bench,
-}
-
-/// What is kept of a program beside its interface.
-pub struct Plan {
-    pub design: Design,
-    /// The program as IR text, where the interpreter defines its bits.
-    pub reference: Option<String>,
-}
-
-/// The top module, and then all that it uses.
-pub fn source_of(design: &Design) -> String {
-    let modules = design.modules.iter().map(|module| format!("\n{}", module.text));
-    design.top_named(TOP) + &modules.collect::<String>()
-}
-
-impl Plan {
-    pub fn into_artifact(self, interface: Interface, explanation: String) -> Artifact {
-        Artifact {
-            interface: Arc::new(interface),
-            source: source_of(&self.design),
-            explanation,
-            code: Vec::new(),
-            plan: Some(Arc::new(self)),
-        }
-    }
 }
 
 impl Backend for RtlBackend {

@@ -1,9 +1,11 @@
 //! A generated core. `docs/fpga.md` says what its ports mean, and `ports` lists them.
 
 use crate::module::Module;
-use nikola_core::interface::Interface;
 use nikola_core::ir::SiteId;
 use nikola_lang::{Error, ErrorKind};
+
+/// The top module's name, until the user gives one.
+pub const TOP: &str = "nikola_core";
 
 pub struct Design {
     /// The comment above the top module.
@@ -60,15 +62,10 @@ impl Design {
         format!("{}module {name}{}", self.heading, self.top)
     }
 
-    /// What a job means that ends with these `fault_number` and `fault_details`.
-    pub fn error(&self, interface: &Interface, number: usize, details: &[i64]) -> Error {
-        let Fault { cause, details: count } = self.faults[number];
-        match cause {
-            Cause::Check(check) => interface.failure(check, &details[..count]),
-            Cause::Limit(limit, site) => {
-                limit.error(details[0], details[1]).at(interface.sites.get(site).clone())
-            }
-        }
+    /// The top module, and then all that it uses.
+    pub fn source(&self) -> String {
+        let modules = self.modules.iter().map(|module| format!("\n{}", module.text));
+        self.top_named(TOP) + &modules.collect::<String>()
     }
 }
 

@@ -1,7 +1,7 @@
 //! A design's fault with all that its message needs, so that it can outlive its program.
 
 use crate::design::{self, Limit};
-use crate::files::json::Json;
+use crate::json::Json;
 use nikola_core::interface::Interface;
 use nikola_core::ir::{Check, Failure, Site, SiteId, Sites};
 use nikola_lang::Error;

@@ -2,9 +2,9 @@
 
 use crate::design::Design;
 use crate::explain::{explain, latency_in_words};
-use crate::lower::{Lowerer, ReadKey, Settings, lower, refusal};
-use crate::module::Module;
-use crate::rates::Conflict;
+use crate::lower::{Lowerer, Settings, lower, refusal};
+use crate::module::add_with_parts;
+use crate::rates::{Conflict, ReadKey};
 use crate::{queues, schedule};
 use nikola_core::backend::Options;
 use nikola_core::interface::Interface;
@@ -75,13 +75,6 @@ fn read_to_buffer(function: &Function, lowerer: &mut Lowerer) -> Result<Option<R
         "this operation's read of an array",
         &format!("{why}, {advice}"),
     ))
-}
-
-pub fn add_with_parts(module: &'static Module, modules: &mut Vec<&'static Module>) {
-    if modules.iter().all(|known| known.name != module.name) {
-        modules.push(module);
-        module.uses.iter().for_each(|used| add_with_parts(used, modules));
-    }
 }
 
 /// It needs no tool. What cannot be streamed is an error of the kind `Limit`.

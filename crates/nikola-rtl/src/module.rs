@@ -9,6 +9,14 @@ pub struct Module {
     pub uses: &'static [&'static Module],
 }
 
+/// Adds `module` and all that it uses, but for those that `modules` has already.
+pub fn add_with_parts(module: &'static Module, modules: &mut Vec<&'static Module>) {
+    if modules.iter().all(|known| known.name != module.name) {
+        modules.push(module);
+        module.uses.iter().for_each(|used| add_with_parts(used, modules));
+    }
+}
+
 /// Declares the module in `verilog/NAME.v`, with those that it uses.
 #[macro_export]
 macro_rules! module {

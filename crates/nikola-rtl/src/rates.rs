@@ -6,10 +6,12 @@
 //! a stage which waits, however indirectly, for that stream's end.
 
 use crate::graph::NodeId;
-use crate::lower::ReadKey;
-use nikola_core::ir::{Map, Set};
+use nikola_core::ir::{Map, OpId, Set, ValueId};
 
 nikola_lang::table_id!(DomainId);
+
+/// The operation that reads, and the array.
+pub type ReadKey = (OpId, ValueId);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Relation {

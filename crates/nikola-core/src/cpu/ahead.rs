@@ -2,8 +2,7 @@
 
 use super::compiler::Compiler;
 use super::{CpuBackend, Isa};
-use crate::ahead::AheadOfTime;
-use crate::backend::{Artifact, Backend, Options};
+use crate::backend::{AheadOfTime, Artifact, Backend, Options};
 use crate::ir::Function;
 use nikola_lang::Result;
 use nikola_lang::packing::{Packer, Unpacker};

@@ -17,8 +17,7 @@ pub use compiler::COMPILER_FLAGS;
 
 pub use isa::Isa;
 
-use crate::ahead::AheadOfTime;
-use crate::backend::{Artifact, Backend, Executable, Math, Options};
+use crate::backend::{AheadOfTime, Artifact, Backend, Executable, Math, Options};
 use crate::cache;
 use crate::interface::Interface;
 use crate::ir::Function;

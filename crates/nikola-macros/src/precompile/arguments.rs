@@ -1,8 +1,8 @@
 //! What stands in the attribute's parentheses.
 
 use nikola_core::Math;
-use nikola_core::ahead::{AheadOfTime, USUAL_ARCHITECTURE};
-use nikola_core::backend::Options;
+use nikola_core::ahead::USUAL_ARCHITECTURE;
+use nikola_core::backend::{AheadOfTime, Options};
 use nikola_core::cpu::{CpuBackend, Isa};
 use proc_macro2::{Ident, Span};
 use std::fmt::Display;

@@ -7,9 +7,9 @@ mod nodes;
 mod order;
 mod proto;
 
-pub use constants::{Weights, scalar_type};
-pub use nodes::{Attribute, Node};
+pub use nodes::Node;
 
+use crate::stored::{Weights, scalar_type};
 use crate::{Dimension, Port, Signature};
 use external::Folder;
 use nikola_lang::{Error, ErrorKind, Result};

@@ -1,8 +1,9 @@
 //! Nodes, each with an operator that is supported and attributes that it knows.
 
 use super::external::Folder;
-use super::{Weights, constants, decode, malformed, proto, unsupported};
+use super::{constants, decode, malformed, proto, unsupported};
 use crate::operators::{self, NEWEST_OPSET, Operator};
+use crate::stored::Attribute;
 use nikola_lang::Result;
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -18,16 +19,6 @@ pub struct Node {
     pub inputs: Vec<String>,
     pub outputs: Vec<String>,
     pub attributes: Vec<(String, Attribute)>,
-}
-
-#[derive(Clone)]
-pub enum Attribute {
-    Float(f32),
-    Int(i64),
-    Text(String),
-    Tensor(Weights),
-    Floats(Vec<f32>),
-    Ints(Vec<i64>),
 }
 
 pub fn is_standard(domain: &str) -> bool {

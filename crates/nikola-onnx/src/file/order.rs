@@ -1,7 +1,8 @@
 //! Puts nodes in an order that can run, and finds cycles and names that nothing gives.
 
-use super::{Node, Weights, malformed};
+use super::{Node, malformed};
 use crate::Signature;
+use crate::stored::Weights;
 use nikola_lang::Result;
 use std::collections::HashMap;
 

@@ -1,7 +1,7 @@
 //! One node with its inputs, as an operator sees it. Whatever is missing or ill-typed is refused.
 
 use crate::checks::{invalid, unsupported};
-use crate::file::{Attribute, Node};
+use crate::stored::Attribute;
 use crate::tensor::Tensor;
 use crate::term::Term;
 use nikola_lang::library::Traced;
@@ -12,7 +12,9 @@ use nikola_lang::trace::Abandoned;
 pub const MAX_AXES: usize = 32;
 
 pub struct Call<'a> {
-    pub node: &'a Node,
+    pub attributes: &'a [(String, Attribute)],
+    /// How many outputs the node lists.
+    pub output_count: usize,
     pub opset: i64,
     pub inputs: Vec<Option<&'a Tensor>>,
 }
@@ -96,7 +98,7 @@ impl<'a> Call<'a> {
     }
 
     pub fn attribute(&self, name: &str) -> Option<&'a Attribute> {
-        self.node.attributes.iter().find(|(own, _)| own == name).map(|(_, value)| value)
+        self.attributes.iter().find(|(own, _)| own == name).map(|(_, value)| value)
     }
 
     pub fn int(&self, name: &str) -> Traced<Option<i64>> {

@@ -3,7 +3,7 @@
 use super::call::{common_type, float_type, number_type, only_element, wrong_type};
 use super::{Call, Outputs};
 use crate::checks::{ensure, invalid, unsupported};
-use crate::file::scalar_type;
+use crate::stored::scalar_type;
 use crate::tensor::{Tensor, pointwise};
 use crate::term::Term;
 use nikola_lang::library::Traced;

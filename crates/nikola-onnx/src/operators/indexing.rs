@@ -77,7 +77,7 @@ pub fn slice(call: &Call) -> Outputs {
 
 pub fn split(call: &Call) -> Outputs {
     let input = call.input(0)?;
-    let (axis, parts) = (call.axis(0, input.rank())?, call.node.outputs.len() as i64);
+    let (axis, parts) = (call.axis(0, input.rank())?, call.output_count as i64);
     let extent = input.shape()[axis];
     let sizes = match (
         call.list(1, "split")?.filter(|sizes| !sizes.is_empty()),

@@ -3,14 +3,14 @@
 use super::call::{number_type, only_element};
 use super::{Call, Outputs};
 use crate::checks::{counts, ensure, invalid};
-use crate::file::Attribute;
+use crate::stored::Attribute;
 use crate::tensor::{Layout, Tensor};
 use crate::term::Term;
 use nikola_lang::table::{ScalarOp, ScalarType::*};
 
 pub fn constant(call: &Call) -> Outputs {
     let float = |&float: &f32| Term::number(F32, float.into());
-    Ok(vec![match &call.node.attributes[..] {
+    Ok(vec![match call.attributes {
         [(_, Attribute::Tensor(weights))] => Tensor::constant(weights),
         [(_, Attribute::Float(number))] => Tensor::scalar(float(number)),
         [(_, Attribute::Floats(numbers))] => {

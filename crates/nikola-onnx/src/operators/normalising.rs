@@ -6,7 +6,7 @@ use super::reductions::{log_sum_exp_parts, mean, transform_lanes};
 use super::shapes::as_matrix;
 use super::{Call, Outputs};
 use crate::checks::{check, invalid, unsupported};
-use crate::file::scalar_type;
+use crate::stored::scalar_type;
 use crate::tensor::{Tensor, pointwise};
 use crate::term::Term;
 use nikola_lang::library::{Traced, Value, array};

@@ -66,7 +66,7 @@ pub fn max(call: &Call) -> Outputs {
             Ok(next.gt(most).select(next, most))
         })
     })?;
-    if call.node.outputs.len() < 2 {
+    if call.output_count < 2 {
         return Ok(vec![maxima]);
     }
     let is_column_major = call.flag("storage_order", false)?;

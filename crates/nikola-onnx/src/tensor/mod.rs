@@ -13,7 +13,7 @@ pub use broadcast::{broadcast_shape, pointwise};
 pub use layout::Layout;
 
 use crate::checks::unsupported;
-use crate::file::Weights;
+use crate::stored::Weights;
 use crate::term::{Term, product, terms, values};
 use nikola_lang::library::{Traced, Value, array, view};
 use nikola_lang::table::{Data, MAX_RANK, ScalarType};

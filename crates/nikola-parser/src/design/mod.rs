@@ -7,10 +7,9 @@ pub mod stream;
 
 use crate::{Format, Grammar};
 use nikola_core::kernel::comment_text;
-use nikola_rtl::backend::TOP;
 use nikola_rtl::card::Card;
-use nikola_rtl::generate::add_with_parts;
-use nikola_rtl::module::Module;
+use nikola_rtl::design::TOP;
+use nikola_rtl::module::{Module, add_with_parts};
 use nikola_rtl::netlist::Netlist;
 use nikola_rtl::ports::Port;
 

@@ -6,7 +6,7 @@ use crate::fault::Fault;
 use nikola_rtl::card::shell::Registers;
 use nikola_rtl::card::{Card, LINE_BYTES};
 use nikola_rtl::files::description::port;
-use nikola_rtl::files::json::Json::{self, Number, Object};
+use nikola_rtl::json::Json::{self, Number, Object};
 
 /// Numbers that both the JSON and the header have, under one name.
 pub type Section = (&'static str, Vec<(&'static str, u64)>);

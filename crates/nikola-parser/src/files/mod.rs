@@ -5,7 +5,8 @@ mod layout;
 
 use crate::design::Design;
 use nikola_lang::Result;
-use nikola_rtl::files::{check_name, write};
+use nikola_rtl::files::write;
+use nikola_rtl::names::check_name;
 use std::path::Path;
 
 /// It changes when a field goes or changes its meaning, and not when one is added.

@@ -5,8 +5,8 @@ use crate::design::Design;
 use crate::design::card::{self, ARGUMENTS, RESULTS, TREE_ADDRESS};
 use nikola_lang::{Error, ErrorKind, Result};
 use nikola_rtl::Bench;
-use nikola_rtl::card::{Card, Channels, LINE_BYTES};
-use nikola_rtl::simulate::Board;
+use nikola_rtl::card::{Card, LINE_BYTES};
+use nikola_rtl::simulate::{Board, Channels};
 
 pub struct Kernel {
     board: Board,

@@ -7,8 +7,8 @@ use crate::{assert_refused, grammar, rounds};
 use fastrand::Rng;
 use nikola_lang::ErrorKind::{Limit, Malformed, Memory};
 use nikola_parser::{Generator, Parser};
-use nikola_rtl::card::{Card, Channels, Map};
-use nikola_rtl::simulate::Board;
+use nikola_rtl::card::{Card, Map};
+use nikola_rtl::simulate::{Board, Channels};
 
 /// Logical lines share channel lines, and a tree crosses many granules.
 const CARD: Card = Card::new()

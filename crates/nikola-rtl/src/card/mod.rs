@@ -1,14 +1,12 @@
 //! A card's memory: where each byte lies, what reaching it costs, and the hardware that reaches it.
 //! `docs/memory.md` has the formulas.
 
-mod channels;
 mod compaction;
 mod ddr4;
 mod description;
 mod map;
 pub mod shell;
 
-pub use channels::Channels;
 pub use compaction::Compaction;
 pub use ddr4::{Ddr4, Timeline};
 pub use description::Card;

@@ -1,7 +1,7 @@
 //! What a top's fault numbers mean.
 
 use crate::fault::Fault;
-use crate::files::json::Json;
+use crate::json::Json;
 use nikola_lang::{Error, ErrorKind};
 
 /// The rules that a filter's shell watches, by their numbers in `nk_stream_shell.v`.
@@ -9,19 +9,19 @@ pub(super) const RULES: [Rule; 4] =
     [Rule::Handshake, Rule::TooMuch, Rule::TooLittle, Rule::TakesNothing];
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Rule {
+pub(super) enum Rule {
     Handshake,
     TooMuch,
     TooLittle,
     TakesNothing,
 }
 
-pub(crate) struct FilterFault {
+pub(super) struct FilterFault {
     pub actor: usize,
     pub cause: Cause,
 }
 
-pub(crate) enum Cause {
+pub(super) enum Cause {
     /// With the given module that broke it, if it is no core.
     Rule {
         rule: Rule,

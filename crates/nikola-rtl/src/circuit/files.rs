@@ -3,9 +3,10 @@
 use super::given::as_one;
 use super::top::{Top, core_name};
 use super::{Actor, Body, Channel};
-use crate::files::json::Json::{self, Number, Object};
-use crate::files::{Contents, check_name, description};
-use crate::generate::add_with_parts;
+use crate::files::{Contents, description};
+use crate::json::Json::{self, Number, Object};
+use crate::module::add_with_parts;
+use crate::names::check_name;
 use nikola_core::kernel::comment_text;
 use nikola_lang::{Error, ErrorKind, Result};
 
@@ -14,7 +15,7 @@ const VERSION: u64 = 1;
 
 impl Top<'_> {
     /// All of its Verilog, as Verilator is to read it.
-    pub(crate) fn source(&self) -> Result<String> {
+    pub(super) fn source(&self) -> Result<String> {
         let own: String = self.generated().into_iter().map(|(_, text)| text + "\n").collect();
         Ok(own + &as_one(self.given()?))
     }

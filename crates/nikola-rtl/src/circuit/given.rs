@@ -2,8 +2,8 @@
 
 use super::Channel;
 use super::builder::{Builder, Link};
-use crate::backend::TOP;
-use crate::files::{check_name, is_word};
+use crate::design::TOP;
+use crate::names::{check_name, is_word};
 use crate::netlist::{Logic, Named};
 use crate::simulate::verilator::Verilator;
 use nikola_core::ir::ScalarType;

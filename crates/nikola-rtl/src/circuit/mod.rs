@@ -3,19 +3,19 @@
 //!
 //! Every channel is a queue. A filter is a generated `core` or a `given` module, and either has
 //! plain stream ports, inside a shell that deals with the stream's end and watches its rate.
+//! A `flow` simulates the top.
 
 mod builder;
 mod core;
 mod faults;
 mod files;
+pub mod flow;
 mod given;
 mod routing;
 mod top;
 
 pub use self::core::{Core, Form};
-pub(crate) use faults::FilterFault;
 pub use given::Given;
-pub(crate) use top::Pins;
 pub use top::Top;
 
 use nikola_core::ir::ScalarType;
@@ -74,7 +74,7 @@ impl Actor {
         if let Kind::Filter { body, .. } = &self.kind { Some(body) } else { None }
     }
 
-    pub(crate) fn given(&self) -> Option<&Given> {
+    fn given(&self) -> Option<&Given> {
         if let Body::Given(given) = self.body()? { Some(given) } else { None }
     }
 }

@@ -16,12 +16,12 @@ pub struct Top<'c> {
     pub(super) circuit: &'c Circuit,
     pub(super) name: String,
     pub(super) netlist: Netlist,
-    pub(crate) faults: Vec<FilterFault>,
-    pub(crate) pins: Pins,
+    pub(super) faults: Vec<FilterFault>,
+    pub(super) pins: Pins,
 }
 
 /// Its ports, as those who drive it see them.
-pub(crate) struct Pins {
+pub(super) struct Pins {
     pub all: Vec<Port>,
     pub reset: PortId,
     pub inputs: Vec<Stream>,

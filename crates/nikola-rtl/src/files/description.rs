@@ -1,9 +1,9 @@
 //! The description of a design, for the tools that wire it up. `docs/fpga.md` lists its fields.
 
 use super::File;
-use super::json::Json::{self, Number, Object};
 use crate::design::{Design, Latency};
 use crate::fault::Fault;
+use crate::json::Json::{self, Number, Object};
 use crate::ports::{Group, Port, Ports};
 use nikola_core::interface::Interface;
 

@@ -2,27 +2,20 @@
 //! its layout in place of those two.
 
 pub mod description;
-pub mod json;
-pub mod reading;
 mod testbench;
 
-use crate::backend::Plan;
 use crate::card::shell;
 use crate::design::Design;
 use crate::host::CardPlan;
 use crate::layout::Layout;
-use crate::ports::{Port, Ports};
+use crate::names::check_name;
+use crate::plan::Plan;
+use crate::ports::Ports;
 use nikola_core::backend::Artifact;
 use nikola_lang::host::Argument;
 use nikola_lang::{Error, ErrorKind, Result};
 use std::fs;
 use std::path::Path;
-
-/// Those of Verilog and of SystemVerilog, as which many tools read it.
-const KEYWORDS: &str = include_str!("keywords.txt");
-
-/// Starts the name of each fixed module.
-const RESERVED_PREFIX: &str = "nk_";
 
 /// A path inside the user's folder, and its text.
 type File = (String, String);
@@ -98,11 +91,6 @@ fn verilog_files(design: &Design, name: &str) -> Vec<File> {
     [(format!("{name}.v"), design.top_named(name))].into_iter().chain(used).collect()
 }
 
-pub fn is_word(name: &str) -> bool {
-    name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-}
-
 pub fn check_design_name(artifact: &Artifact, name: &str) -> Result<()> {
     match CardPlan::of(artifact) {
         Some(plan) => check_name(name, &shell::ports(plan.layout.map.card())),
@@ -110,21 +98,6 @@ pub fn check_design_name(artifact: &Artifact, name: &str) -> Result<()> {
             check_name(name, &Ports::of(&artifact.plan::<Plan>().design, &artifact.interface).all)
         }
     }
-}
-
-pub fn check_name(name: &str, ports: &[Port]) -> Result<()> {
-    let why = if !is_word(name) {
-        "use an ASCII letter, and then letters, digits and `_`"
-    } else if KEYWORDS.split_whitespace().any(|keyword| keyword == name) {
-        "it is a keyword of Verilog or SystemVerilog"
-    } else if name.to_ascii_lowercase().starts_with(RESERVED_PREFIX) {
-        "names that start with `nk_` are those of nikola's own modules"
-    } else if ports.iter().any(|port| port.name == name) {
-        "it is the name of one of its ports"
-    } else {
-        return Ok(());
-    };
-    Err(Error::new(ErrorKind::Program, format!("{name:?} cannot name a design: {why}")))
 }
 
 pub fn write(

@@ -1,7 +1,7 @@
 //! A testbench that checks one job. It wires the core to the two fixed modules beside this file.
 
 use super::File;
-use crate::backend::Plan;
+use crate::plan::Plan;
 use crate::ports::{Group, PortId, Ports, Stream};
 use crate::simulate::{Bench, Simulation};
 use crate::value::Value;

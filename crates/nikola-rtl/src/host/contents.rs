@@ -2,8 +2,9 @@
 
 use super::CardPlan;
 use super::space::{Handle, Space, size_of};
-use crate::card::{Card, Channels, Map, Place, Run};
+use crate::card::{Card, Map, Place, Run};
 use crate::layout::{collect, deal, no_room};
+use crate::simulate::Channels;
 use nikola_lang::{Error, ErrorKind, Result};
 use std::ops::Range;
 use std::sync::{Arc, Weak};

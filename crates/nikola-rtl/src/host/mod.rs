@@ -7,19 +7,18 @@ mod contents;
 mod delivery;
 mod space;
 
-use crate::backend::source_of;
 use crate::card::Card;
 use crate::kernel::{self, Kernel, Prediction};
 use crate::layout::{Layout, Record};
-use crate::simulate::Bench;
 use crate::simulate::board::Report;
+use crate::simulate::{Bench, lock};
 use buffers::SimulatedCard;
 use nikola_core::backend::{Artifact, Backend, Executable, Options};
 use nikola_core::interface::Interface;
 use nikola_core::ir::Function;
 use nikola_lang::Result;
 use nikola_lang::host::{Argument, Memory};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 pub struct CardBackend {
     pub bench: Bench,
@@ -40,10 +39,6 @@ pub struct Counts {
     pub report: Report,
     /// The bytes that the host read from the card, or wrote to it.
     pub host_bytes: u64,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl CardBackend {
@@ -88,7 +83,7 @@ impl Backend for CardBackend {
         interface.results.iter_mut().for_each(|outlet| outlet.can_overwrite = true);
         Ok(Artifact {
             interface: Arc::new(interface),
-            source: source_of(&kernel.design),
+            source: kernel.design.source(),
             explanation: kernel.explanation.clone(),
             code: Vec::new(),
             plan: Some(Arc::new(CardPlan { kernel, layout, last_job: Mutex::default() })),

@@ -18,9 +18,8 @@
 use super::Forecast;
 use crate::card::Map;
 use crate::design::Design;
+use crate::lower::card::Constant;
 use nikola_core::interface::Interface;
-use nikola_core::ir::{Data, SiteId};
-use std::sync::Arc;
 
 pub const BUS_ERROR: u64 = u64::MAX;
 
@@ -39,39 +38,6 @@ pub struct Kernel {
     pub is_overwritten: Vec<bool>,
     pub explanation: String,
     pub forecast: Forecast,
-}
-
-pub struct Constant {
-    pub data: Arc<Data>,
-    pub shape: Vec<u64>,
-    pub site: SiteId,
-    pub place: Place,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Place {
-    Logical {
-        address: u64,
-    },
-    /// In the weight image. A matrix that is `by_columns` lies there transposed.
-    Streamed {
-        first_line: u64,
-        by_columns: bool,
-    },
-}
-
-impl Constant {
-    /// Its bytes, in the order that they lie in.
-    pub fn image(&self) -> Vec<u8> {
-        let (bytes, size) = (self.data.as_bytes(), self.data.ty().size());
-        let (Place::Streamed { by_columns: true, .. }, &[rows, columns]) =
-            (self.place, &self.shape[..])
-        else {
-            return bytes.into();
-        };
-        let places = (0..columns).flat_map(|k| (0..rows).map(move |row| row * columns + k));
-        places.flat_map(|place| &bytes[place as usize * size..][..size]).copied().collect()
-    }
 }
 
 /// What `Forecast::predict(&self, arguments: &[u64])` gives for the argument registers of a job.

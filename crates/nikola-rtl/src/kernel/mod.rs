@@ -5,16 +5,18 @@ mod forecast;
 mod sharing;
 mod values;
 
-pub use contract::{BUS_ERROR, Constant, Kernel, Place, Prediction, Transfer};
+pub use crate::lower::card::{Constant, Place};
+pub use contract::{BUS_ERROR, Kernel, Prediction, Transfer};
 pub use forecast::Forecast;
 
 use crate::card::shell::Registers;
 use crate::card::{Card, LINE_BYTES, Map, Shell};
 use crate::design::Design;
 use crate::explain::{rate, resources};
-use crate::generate::{add_with_parts, settings};
+use crate::generate::settings;
 use crate::lower::card::{self, Memory, Sequence};
 use crate::lower::{Lowerer, Stage};
+use crate::module::add_with_parts;
 use crate::netlist::{Logic, Netlist};
 use crate::schedule::Schedule;
 use crate::{queues, schedule};

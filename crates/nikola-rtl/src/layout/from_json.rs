@@ -3,9 +3,9 @@
 use super::{Constant, Layout, Parameter, Record, VERSION, constants};
 use crate::card::{Card, Map};
 use crate::fault::{Cause, Fault};
-use crate::files::is_word;
-use crate::files::reading::{Node, parse};
+use crate::json::reading::{Node, parse};
 use crate::kernel::Place;
+use crate::names::is_word;
 use nikola_core::ir::{Check, MAX_RANK, ScalarType, Site, Type};
 use nikola_lang::Result;
 

@@ -14,8 +14,8 @@ pub use constants::Constant;
 pub use job::{Packed, Placed, lines_of, no_room};
 pub use records::Record;
 
-use crate::backend::TOP;
 use crate::card::{Compaction, Map};
+use crate::design::TOP;
 use crate::fault::Fault;
 use crate::kernel::Kernel;
 use nikola_core::ir::Type;

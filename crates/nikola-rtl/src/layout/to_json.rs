@@ -3,7 +3,7 @@
 use super::{Constant, Layout, Record, VERSION};
 use crate::card::shell::{self, Registers};
 use crate::card::{Compaction, LINE_BYTES};
-use crate::files::json::Json::{self, Number, Object, Truth};
+use crate::json::Json::{self, Number, Object, Truth};
 use crate::kernel::Place;
 use nikola_core::ir::Type;
 

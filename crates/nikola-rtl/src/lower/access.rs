@@ -1,11 +1,11 @@
 //! Which loads can be served by a stream: those near the walk's own index, and those that step
 //! evenly through an array.
 
-use super::reads::ReadKey;
 use super::walk::Walk;
 use super::windows::Window;
 use super::{Binding, Lanes, Lowerer, StreamId};
 use crate::graph::{NodeId, Range};
+use crate::rates::ReadKey;
 use nikola_core::analysis::{offsets, unchecked};
 use nikola_core::ir::{Function, Map, Op, OpId, OpKind, ScalarOp, ScalarType, ValueId};
 use nikola_lang::Result;

@@ -27,14 +27,13 @@ mod walk;
 mod windows;
 
 pub use job::{Job, first_report};
-pub use reads::ReadKey;
 pub use stages::Stage;
 pub use streams::{Reader, Stream, StreamId};
 
 use crate::design::Fault;
 use crate::graph::{Graph, NodeId};
 use crate::netlist::Logic;
-use crate::rates::Rates;
+use crate::rates::{Rates, ReadKey};
 use card::{Block, Memory};
 use checks::Traps;
 use nikola_core::ir::{

@@ -7,12 +7,10 @@ use crate::design::{Latency, Limit};
 use crate::graph::{Channel, NodeId, Port, Range};
 use crate::netlist::Logic;
 use crate::parts::{READER, UNPACK};
+use crate::rates::ReadKey;
 use nikola_core::analysis::{index_is_proven, unchecked};
 use nikola_core::ir::{Check, Def, Op, OpId, ScalarOp, ScalarType, ValueId};
 use nikola_lang::Result;
-
-/// The operation that reads, and the array.
-pub type ReadKey = (OpId, ValueId);
 
 /// A beat as a reader offers it.
 pub struct Offer {

@@ -2,12 +2,12 @@
 
 use super::access::Stride;
 use super::walk::Walk;
-use super::{Array, Lanes, Lowerer, ReadKey};
+use super::{Array, Lanes, Lowerer};
 use crate::design::Latency;
 use crate::graph::{Channel, Graph, NodeId, Port, Range};
 use crate::netlist::Logic;
 use crate::parts::PACK;
-use crate::rates::{DomainId, Relation};
+use crate::rates::{DomainId, ReadKey, Relation};
 use nikola_core::ir::{Check, OpId, ValueId};
 use nikola_lang::Result;
 

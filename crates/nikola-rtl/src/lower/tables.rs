@@ -1,10 +1,11 @@
 //! Arrays in memory on the chip, for loads that are not in order.
 
-use super::{Array, Lanes, Lowerer, ReadKey};
+use super::{Array, Lanes, Lowerer};
 use crate::design::{Latency, Limit};
 use crate::graph::{Events, Graph, NodeId, Port, Range};
 use crate::netlist::{Logic, WireId};
 use crate::parts::FILL;
+use crate::rates::ReadKey;
 use nikola_core::ir::{Data, OpId, ValueId};
 use nikola_lang::Result;
 

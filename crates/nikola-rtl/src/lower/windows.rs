@@ -2,10 +2,11 @@
 
 use super::access::Reach;
 use super::walk::Walk;
-use super::{Lanes, Lowerer, ReadKey, StreamId, lane};
+use super::{Lanes, Lowerer, StreamId, lane};
 use crate::design::{Latency, Limit};
 use crate::graph::{Graph, NodeId, Range};
 use crate::parts::WINDOW;
+use crate::rates::ReadKey;
 
 /// The elements round those of a beat.
 pub struct Window {

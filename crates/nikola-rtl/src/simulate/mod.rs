@@ -1,9 +1,8 @@
 //! Runs a design's Verilog: `verilator` builds a `model` of it, and a `job` drives that model's
-//! `streams` clock by clock. A `board` does so for a kernel, with a card's memory, and a
-//! `flow` for the top of a stream graph.
+//! `streams` clock by clock. A `board` does so for a kernel, with a card's `channels`.
 
 pub mod board;
-pub mod flow;
+mod channels;
 mod job;
 pub mod model;
 pub mod noise;
@@ -11,8 +10,10 @@ pub mod streams;
 pub(crate) mod verilator;
 
 pub use board::Board;
+pub use channels::Channels;
 
-use crate::backend::Plan;
+use crate::fault::Fault;
+use crate::plan::Plan;
 use crate::ports::Ports;
 use crate::value::Value;
 use job::Ending;
@@ -60,7 +61,7 @@ pub struct Simulation {
     idle: Mutex<Vec<(Instance, Noise)>>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -111,7 +112,7 @@ impl Simulation {
         match ending {
             Ending::Results(values) => Ok(values),
             Ending::Fault { number, details } if number < design.faults.len() => {
-                Err(design.error(&self.interface, number, &details))
+                Err(Fault::of(&design.faults[number], &self.interface).error(&details))
             }
             Ending::Fault { number, .. } => Err(breach_error(format!("it has no fault {number}"))),
         }

@@ -1,7 +1,7 @@
 //! Builds the model of a design as a shared library, through the disk cache.
 
 use super::lock;
-use crate::backend::TOP;
+use crate::design::TOP;
 use crate::ports::{INTERRUPT, Port};
 use nikola_core::cache::{self, in_scratch_folder};
 use nikola_core::tool::{self, Tool, excerpt};

@@ -3,9 +3,9 @@
 use crate::Dice;
 use crate::rig::source;
 use nikola_rtl::card::shell::{self, Counts};
-use nikola_rtl::card::{Card, Channels, Map, Shell};
+use nikola_rtl::card::{Card, Map, Shell};
 use nikola_rtl::netlist::{Logic, Netlist};
-use nikola_rtl::simulate::{Bench, Board};
+use nikola_rtl::simulate::{Bench, Board, Channels};
 
 const MAP: Map = Map::new(Card::new().with_channels(2).with_granule_lines(2), 3);
 

@@ -2,7 +2,8 @@
 
 use crate::Dice;
 use nikola_lang::ErrorKind;
-use nikola_rtl::card::{Card, Channels, Compaction, Map, Place, Run};
+use nikola_rtl::card::{Card, Compaction, Map, Place, Run};
+use nikola_rtl::simulate::Channels;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 

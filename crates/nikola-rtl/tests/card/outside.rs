@@ -1,9 +1,9 @@
 //! Verilator's lint, Yosys and Icarus accept shells of every shape.
 
 use crate::rig::{ODD, Top, USUAL, files};
-use nikola_rtl::backend::TOP;
 use nikola_rtl::card::shell::Counts;
 use nikola_rtl::card::{Card, Map};
+use nikola_rtl::design::TOP;
 use std::fs;
 use std::process::Command;
 use tempfile::TempDir;

@@ -1,12 +1,13 @@
 //! A shell whose clients' wires are all ports of the top module, so that Rust can drive them.
 
 use crate::client::{Client, Pins};
-use nikola_rtl::backend::TOP;
 use nikola_rtl::card::shell::{self, Counts, Reader};
-use nikola_rtl::card::{Card, Channels, Map, Shell};
+use nikola_rtl::card::{Card, Map, Shell};
+use nikola_rtl::design::TOP;
 use nikola_rtl::module::Module;
 use nikola_rtl::netlist::{Logic, Netlist};
 use nikola_rtl::ports::{Handshake, Port, PortId};
+use nikola_rtl::simulate::Channels;
 use nikola_rtl::simulate::board::{self, Host, Slave};
 use nikola_rtl::simulate::model::{Instance, Model};
 use nikola_rtl::simulate::noise::Noise;

@@ -3,7 +3,8 @@
 use crate::client::Request;
 use crate::rig::{CARD_PORT, ODD, READERS, Rig, STREAMER, USUAL, WIDE, WRITERS};
 use crate::{Dice, is_soak};
-use nikola_rtl::card::{Card, Channels, Map, Place};
+use nikola_rtl::card::{Card, Map, Place};
+use nikola_rtl::simulate::Channels;
 use std::ops::Range;
 
 /// Readers keep to one half of the arena, and writers to the other. They change places each round.

@@ -9,7 +9,7 @@ use crate::network::Network;
 use circuit::Board;
 use nikola_lang::{Error, ErrorKind, Result};
 use nikola_rtl::circuit::Top;
-use nikola_rtl::simulate::flow::{Flow, Simulated};
+use nikola_rtl::circuit::flow::{Flow, Simulated};
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 

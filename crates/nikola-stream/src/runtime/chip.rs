@@ -7,7 +7,7 @@ use crate::network::Network;
 use crate::packed::{pack, unpack};
 use crate::work::element_bytes;
 use nikola_lang::Result;
-use nikola_rtl::simulate::flow::{Flow, Progress};
+use nikola_rtl::circuit::flow::{Flow, Progress};
 
 /// The clocks in a step, in which no port can pass more elements than this.
 const CLOCKS: usize = 1024;

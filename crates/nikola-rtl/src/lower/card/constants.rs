@@ -3,13 +3,45 @@
 
 use super::blocks::{Block, Owner};
 use crate::card::{Card, LINE_BYTES};
-use crate::kernel::{Constant, Place};
 use crate::lower::{Array, Lowerer};
-use nikola_core::ir::{SiteId, ValueId};
+use nikola_core::ir::{Data, SiteId, ValueId};
 use std::sync::Arc;
 
 /// A constant of fewer bytes is not worth the latency of streaming it.
 const LEAST_STREAMED: usize = 1024;
+
+pub struct Constant {
+    pub data: Arc<Data>,
+    pub shape: Vec<u64>,
+    pub site: SiteId,
+    pub place: Place,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Place {
+    Logical {
+        address: u64,
+    },
+    /// In the weight image. A matrix that is `by_columns` lies there transposed.
+    Streamed {
+        first_line: u64,
+        by_columns: bool,
+    },
+}
+
+impl Constant {
+    /// Its bytes, in the order that they lie in.
+    pub fn image(&self) -> Vec<u8> {
+        let (bytes, size) = (self.data.as_bytes(), self.data.ty().size());
+        let (Place::Streamed { by_columns: true, .. }, &[rows, columns]) =
+            (self.place, &self.shape[..])
+        else {
+            return bytes.into();
+        };
+        let places = (0..columns).flat_map(|k| (0..rows).map(move |row| row * columns + k));
+        places.flat_map(|place| &bytes[place as usize * size..][..size]).copied().collect()
+    }
+}
 
 pub struct Constants {
     pub card: Card,

@@ -17,6 +17,7 @@ mod work;
 mod writes;
 
 pub use blocks::Block;
+pub use constants::{Constant, Place};
 pub use steps::{Client, PortKind, Sequence, Step};
 pub use work::{Axis, Source, Task, Work};
 
@@ -25,6 +26,7 @@ use crate::card::Card;
 use crate::card::shell::{self, Clock};
 use crate::graph::{NodeId, Range};
 use crate::netlist::Logic;
+use crate::rates::ReadKey;
 use constants::Constants;
 use liveness::Liveness;
 use nikola_core::ir::{Function, Map, OpId, Set, ValueId};
@@ -62,7 +64,7 @@ pub struct Memory {
 pub fn lower<'f>(
     function: &'f Function,
     (settings, card): (Settings, Card),
-    none_buffered: &'f Set<super::ReadKey>,
+    none_buffered: &'f Set<ReadKey>,
     packed: &[(OpId, std::ops::Range<usize>)],
 ) -> Result<(Lowerer<'f>, Clock)> {
     let mut lowerer = Lowerer::new(function, settings, none_buffered);

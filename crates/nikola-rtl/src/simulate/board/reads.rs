@@ -2,11 +2,11 @@
 
 use super::bus::{OKAY, Outlet, SLVERR, find};
 use super::slave::{Addresses, Dram, delay};
-use crate::card::{Card, Channels};
+use crate::card::Card;
 use crate::ports::{Port, PortId};
-use crate::simulate::Breach;
 use crate::simulate::model::Instance;
 use crate::simulate::noise::Noise;
+use crate::simulate::{Breach, Channels};
 use std::collections::VecDeque;
 
 /// It takes no burst while it owes this many lines.

@@ -4,11 +4,11 @@ use super::bus::{Intake, find};
 use super::reads::Reads;
 use super::writes::Writes;
 use crate::card::shell::master_prefix;
-use crate::card::{Card, Channels, Ddr4, LINE_BYTES, PAGE_BYTES, Place, Timeline};
+use crate::card::{Card, Ddr4, LINE_BYTES, PAGE_BYTES, Place, Timeline};
 use crate::ports::{Port, PortId};
-use crate::simulate::Breach;
 use crate::simulate::model::Instance;
 use crate::simulate::noise::Noise;
+use crate::simulate::{Breach, Channels};
 use std::ops::Range;
 
 pub struct Slave {

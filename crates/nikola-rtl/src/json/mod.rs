@@ -1,4 +1,6 @@
-//! Writes JSON.
+//! Writes JSON, and with `reading`, reads it.
+
+pub mod reading;
 
 use nikola_core::ir::Site;
 use std::fmt::{self, Display, Formatter, Write};

@@ -1,7 +1,7 @@
 //! What the simulated channels hold. Only the chunks that have been written take room.
 
-use super::{Card, Map, Place};
-use crate::simulate::noise::Noise;
+use super::noise::Noise;
+use crate::card::{Card, Map, Place};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::LazyLock;

@@ -1,9 +1,11 @@
 //! Runs the top of a stream graph, some clocks at a time, for as long as its streams last.
 
-use super::model::{Instance, Model};
-use super::noise::{Noise, Stalls};
-use crate::backend::TOP;
-use crate::circuit::{Circuit, FilterFault, Pins, Top};
+use super::Circuit;
+use super::faults::FilterFault;
+use super::top::{Pins, Top};
+use crate::design::TOP;
+use crate::simulate::model::{Instance, Model};
+use crate::simulate::noise::{Noise, Stalls};
 use nikola_lang::{Error, ErrorKind, Result};
 use std::collections::VecDeque;
 

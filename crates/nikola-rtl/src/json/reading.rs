@@ -1,6 +1,6 @@
 //! Reads JSON, with errors that name the field and its line.
 
-use super::json::Json;
+use super::Json;
 use nikola_lang::{Error, ErrorKind, Result};
 use nojson::{JsonParseError, RawJson, RawJsonValue};
 
