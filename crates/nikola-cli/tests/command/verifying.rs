@@ -32,19 +32,65 @@ fn it_does_not_succeed_with_nothing_compared() {
     shell.fails(UNAVAILABLE, "verify saxpy.nk unnamed.npz", "nothing was compared");
 }
 
+/// A shell whose C compiler first applies this command of sed's to the source.
+fn with_wrong_compiler(edit: &str) -> Shell {
+    let shell = Shell::new().with("NIKOLA_CC", "cc").with("NIKOLA_CACHE_DIR", "cache");
+    let each = format!("case $word in *.c) sed -i '{edit}' \"$word\";; esac");
+    shell.write("cc", format!("#!/bin/sh\nfor word; do {each}; done\nexec cc \"$@\"\n"));
+    shell.script("chmod +x cc");
+    shell
+}
+
 #[test]
 fn a_compiler_that_changes_one_bit_is_caught() {
-    let shell = Shell::new().with("NIKOLA_CC", "cc").with("NIKOLA_CACHE_DIR", "cache");
+    let shell = with_wrong_compiler(r"s/\b1\.5f/1.5000001f/g");
     shell.write("near.nk", "nikola 1 fn(x: f32[]) { y = sweep i in extent(x, 0) { yield x[i] * 1.5 } -> store return y }");
-    let wrapper = "#!/bin/sh\nfor word; do case $word in *.c) sed -i 's/\\b1\\.5f/1.5000001f/g' \"$word\";; esac; done\nexec cc \"$@\"\n";
-    shell.write("cc", wrapper);
-    shell.script("chmod +x cc");
     let said = shell.fails(MISMATCH, "verify near.nk [0,1,2] -t cpu", "cpu differs from interp");
     has(
         &said,
         "`result0`[1] is 1.5000001, not 1.5 (0x3fc00001, not 0x3fc00000); 2 of 3 element(s)",
     );
     has(&shell.ok("verify near.nk [0,1,2] -t cpu --math fast"), "the largest error is 2.38e-7");
+}
+
+#[test]
+fn a_failure_that_no_result_depends_on_is_no_mismatch() {
+    let shell = Shell::without_devices();
+    let program = "nikola 1 fn(x: i32[], k: i64) {
+        y = sweep i in extent(x, 0) { yield x[i] / x[i] } -> scan(0_i32) add
+        return y[k] }";
+    shell.write("prefix.nk", program);
+    let report = shell.json(0, "verify prefix.nk [5,0] 0 -e 1");
+    assert_eq!(report["targets"][1]["outcome"], "stopped");
+    for words in ["", "-e 1 -t cpu"] {
+        let words = format!("verify prefix.nk [5,0] 0 {words}");
+        has(
+            &shell.fails(PROGRAM_FAILED, &words, "cpu gave nothing to compare"),
+            "no result depends",
+        );
+    }
+    for words in ["", "--no-interp"] {
+        shell.fails(PROGRAM_FAILED, &format!("verify prefix.nk [5,0] 1 {words}"), "by zero");
+    }
+}
+
+/// A shell where `far.nk` is out of range on the CPU alone.
+fn with_wrong_index() -> Shell {
+    let shell = with_wrong_compiler("s/1234567/1234599/g");
+    shell.write("far.nk", "nikola 1 fn(x: f32[], i: i64) { return x[i ^ 1234567] }");
+    shell
+}
+
+#[test]
+fn a_failure_where_no_operation_fails_is_a_mismatch() {
+    with_wrong_index().fails(MISMATCH, "verify far.nk [1] 1234567 -t cpu", "cpu failed, and");
+}
+
+#[test]
+#[ignore = "needs scripts/with-emulated-gpu"]
+fn a_failure_of_the_first_target_is_held_against_the_next() {
+    let words = "verify far.nk [1] 1234567 --no-interp -t cpu,cuda";
+    with_wrong_index().fails(MISMATCH, words, "cpu failed, and");
 }
 
 #[test]

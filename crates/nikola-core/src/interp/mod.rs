@@ -15,11 +15,11 @@ use crate::backend::{Artifact, Backend, Executable, Log, Options};
 use crate::interface::Interface;
 use crate::ir::{Function, weights};
 use crate::profile::Stopwatch;
-use crate::{passes, text};
+use crate::{passes, text, untyped};
 use data::Datum;
 use machine::Machine;
-use nikola_lang::Result;
 use nikola_lang::host::{Argument, Results};
+use nikola_lang::{AnyArray, Result};
 use std::sync::Arc;
 
 pub struct Interpreter;
@@ -92,6 +92,21 @@ pub unsafe fn evaluate(
     // SAFETY: the caller's promise.
     let outcome = unsafe { run(&mut machine, arguments, results) };
     Evaluation { outcome, saw_failure: machine.saw_failure }
+}
+
+/// Whether some operation fails on these arguments, but none that a result depends on. A target may
+/// then either fail or give the results.
+pub fn has_only_unneeded_failures(function: &Function, arguments: &[&AnyArray]) -> Result<bool> {
+    // A pass may drop such an operation, or keep it for one target and not for another.
+    let options = Options { unoptimised: true, ..Options::default() };
+    let function = passes::expand(function.clone(), &options)?;
+    let arguments = untyped::lend(&Interface::of(&function, false), arguments)?;
+    let mut results = Results::default();
+    results.expect(function.body().yields.len());
+    // SAFETY: the types match, the arrays are borrowed, and no storage is offered.
+    let Evaluation { outcome, saw_failure } =
+        unsafe { evaluate(&function, &arguments, &mut results) };
+    Ok(saw_failure && outcome.is_ok())
 }
 
 unsafe fn run(machine: &mut Machine, arguments: &[Argument], results: &mut Results) -> Result<()> {

@@ -18,6 +18,8 @@ pub struct Findings<'a> {
     reference: Option<(Target, Vec<AnyArray>)>,
     compared_elements: usize,
     failures: Vec<Failure>,
+    /// How it ends if a target has stopped, and no other leaves anything to compare.
+    stop: Option<Failure>,
     targets: Vec<Value>,
 }
 
@@ -28,7 +30,7 @@ impl<'a> Findings<'a> {
         tolerance: Tolerance,
         is_exact: bool,
     ) -> Self {
-        let (reference, compared_elements, failures, targets) = Default::default();
+        let (reference, compared_elements, failures, stop, targets) = Default::default();
         Self {
             outputs,
             expected,
@@ -37,6 +39,7 @@ impl<'a> Findings<'a> {
             reference,
             compared_elements,
             failures,
+            stop,
             targets,
         }
     }
@@ -127,6 +130,21 @@ impl<'a> Findings<'a> {
             .push(status.because(format!("{} failed, and the reference did not", target.name())));
     }
 
+    /// For a target that reported a failure which no result depends on, as any may.
+    pub fn add_stop(
+        &mut self,
+        target: Target,
+        why: Failure,
+        is_required: bool,
+        report: &mut Report,
+    ) {
+        let why = why.with_advice("no result depends on this, so a target may fail here or not");
+        self.add_absence(target, "stopped", &why, report);
+        let message = format!("{} gave nothing to compare; try other inputs", target.name());
+        let failure = Status::ProgramFailed.because(message);
+        if is_required { self.failures.push(failure) } else { self.stop = Some(failure) }
+    }
+
     fn add_absence(&mut self, target: Target, outcome: &str, why: &Failure, report: &mut Report) {
         report.line(format!("{:7} {outcome}: {}", target.name(), why.message));
         self.targets
@@ -146,6 +164,7 @@ impl<'a> Findings<'a> {
         match self.failures.into_iter().min_by_key(|failure| failure.status as u8) {
             Some(failure) => Err(failure),
             None if self.compared_elements > 0 => Ok(()),
+            None if let Some(stop) = self.stop => Err(stop),
             None if ran > 1 || ran == 1 && is_expected > 0 => {
                 Err(Status::BadInput.because("nothing was compared: the outputs have no elements"))
             }

@@ -3,14 +3,17 @@
 mod compare;
 mod findings;
 
-use crate::failure::{Result, Status};
+use crate::failure::{Failure, Result, Status};
 use crate::inputs::{Given, Loaded, MadeUpArgs, Missing, ProgramArgs};
+use crate::progress;
 use crate::report::Report;
 use crate::targets::{Settings, Target};
 use compare::Tolerance;
 use findings::Findings;
-use nikola::{AnyArray, Math};
+use nikola::{AnyArray, ErrorKind, Math};
+use nikola_core::interp;
 use nikola_core::ir::weights;
+use std::cell::LazyCell;
 use std::ffi::OsString;
 
 /// Past these, a design takes many minutes to build or to simulate, so it must be asked for.
@@ -60,6 +63,14 @@ fn is_too_large_to_simulate(loaded: &Loaded) -> bool {
         || loaded.program.function.op_count() > MOST_SIMULATED_OPERATIONS
 }
 
+/// Whether `why` is an operation's failure that, for all it says, no result depends on. The
+/// interpreter reports no such one.
+fn may_be_unneeded(target: Target, why: &Failure) -> bool {
+    target != Target::Interp
+        && why.status == Status::ProgramFailed
+        && !why.is_of_kind(ErrorKind::Memory)
+}
+
 impl Verify {
     fn targets(&self) -> Vec<Target> {
         let is_wanted = |target: &Target| match target {
@@ -100,19 +111,42 @@ impl Verify {
         let tolerance = Tolerance { relative: self.rtol, absolute: self.atol };
         let is_exact = self.settings.math() == Math::Exact;
         let mut findings = Findings::new(outputs, expected, tolerance, is_exact);
+        let advise = |why: Failure| match loaded.made_up.is_empty() {
+            true => why,
+            false => why.with_advice("`--range` or `--shape` makes up other inputs"),
+        };
+        let may_fail = LazyCell::new(|| {
+            let (function, arguments) = (&loaded.program.function, loaded.arguments());
+            let ask = || interp::has_only_unneeded_failures(function, &arguments);
+            progress::during("finding whether a result depends on the failure", ask)
+        });
+        // A failure is judged once some target has given results.
+        let mut failures = Vec::new();
         for target in targets {
             match self.outputs_on(target, &loaded, report) {
                 Ok(results) => findings.add_results(target, results, report),
                 Err(why) if why.status == Status::Unavailable => {
                     findings.add_skip(target, why, self.target.contains(&target), report)
                 }
-                Err(why) if findings.has_reference() => findings.add_failure(target, why, report),
-                Err(why) if loaded.made_up.is_empty() => return Err(why),
-                Err(why) => {
-                    return Err(why.with_advice("`--range` or `--shape` makes up other inputs"));
+                Err(why) if findings.has_reference() || may_be_unneeded(target, &why) => {
+                    failures.push((target, why))
+                }
+                Err(why) => return Err(advise(why)),
+            }
+            if !findings.has_reference() {
+                continue;
+            }
+            for (target, why) in failures.drain(..) {
+                if may_be_unneeded(target, &why) && may_fail.clone()? {
+                    findings.add_stop(target, why, self.target.contains(&target), report);
+                } else {
+                    findings.add_failure(target, why, report);
                 }
             }
         }
-        findings.conclude(report)
+        match failures.into_iter().next() {
+            Some((_, why)) => Err(advise(why)),
+            None => findings.conclude(report),
+        }
     }
 }
