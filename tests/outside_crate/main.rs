@@ -134,6 +134,19 @@ fn a_mistake_is_an_error_at_the_users_token() {
         source,
         &project::failed(project.cargo("build").env("NIKOLA_TRACE_SECONDS", "1")),
     );
+
+    // A type error is told once: by rustc if the crate has it too, and otherwise by the macro.
+    let source = include_str!("users/mistyped.rs");
+    let place = format!("src/main.rs:{}:", line_of(source, "Gain.value()"));
+    for (gain, wanted) in [("Gain", "mismatched types"), ("Gain.value()", "no method named")] {
+        project.write("src/main.rs", &source.replace("Gain.value()", gain));
+        let said = project::failed(&mut project.cargo("build"));
+        let errors: Vec<_> = said.lines().filter(|line| line.contains(": error")).collect();
+        assert!(
+            matches!(errors[..], [it] if it.starts_with(&place) && it.contains(wanted)),
+            "{said}"
+        );
+    }
 }
 
 #[test]

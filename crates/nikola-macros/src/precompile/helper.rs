@@ -1,6 +1,7 @@
 //! The program that runs the user's module, and writes the trace of an entry.
 
 use super::Job;
+use super::failure::Failure;
 use super::listing::{FILE, Listing};
 use super::rustc::{Refusal, Rustc};
 use nikola_core::cache;
@@ -13,7 +14,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
-use syn::{Error, Result};
+use syn::Error;
 
 /// The processor time that tracing one entry may take, unless `NIKOLA_TRACE_SECONDS` says.
 const SECONDS: u32 = 20;
@@ -54,7 +55,11 @@ pub fn listing(item: &TokenStream, module: &Ident, jobs: &[Job]) -> Listing {
 }
 
 /// The trace of each job, whose sites are lines of `listing`, or `None` if a `cfg` left it out.
-pub fn traces(rustc: &Rustc, listing: &Listing, jobs: &[Job]) -> Result<Vec<Option<Trace>>> {
+pub fn traces(
+    rustc: &Rustc,
+    listing: &Listing,
+    jobs: &[Job],
+) -> Result<Vec<Option<Trace>>, Failure> {
     let build_and_run = |folder: &Path| {
         fs::write(folder.join(FILE), &listing.text)?;
         if let Err(refusal) = rustc.build(folder, FILE)? {
@@ -64,7 +69,7 @@ pub fn traces(rustc: &Rustc, listing: &Listing, jobs: &[Job]) -> Result<Vec<Opti
         for (number, job) in jobs.iter().enumerate() {
             match run(folder, number, listing, job)? {
                 Ok(trace) => traces.extend(trace),
-                mistake => return Ok(mistake),
+                Err(mistake) => return Ok(Err(mistake.into())),
             }
         }
         Ok(Ok(traces))
@@ -75,7 +80,7 @@ pub fn traces(rustc: &Rustc, listing: &Listing, jobs: &[Job]) -> Result<Vec<Opti
                 let message = format!(
                     "`precompile` cannot build and run this module in a temporary folder: {why}"
                 );
-                Err(Error::new(Span::call_site(), message))
+                Err(Error::new(Span::call_site(), message).into())
             })
         })?;
     let mut unpacker = Unpacker::new(bytes.leak());
@@ -83,7 +88,7 @@ pub fn traces(rustc: &Rustc, listing: &Listing, jobs: &[Job]) -> Result<Vec<Opti
 }
 
 /// Later errors are often its echoes, and the crate's own build gives those that are not ours.
-fn first_error(Refusal(said): &Refusal, listing: &Listing) -> Error {
+fn first_error(Refusal(said): &Refusal, listing: &Listing) -> Failure {
     let placed = said.lines().find_map(|line| {
         let (place, error) = line.strip_prefix(FILE)?.split_once(": error")?;
         let (code, message) = error.split_once(": ")?;
@@ -93,17 +98,29 @@ fn first_error(Refusal(said): &Refusal, listing: &Listing) -> Error {
         let headline = message.split_once(": ").map_or(message, |(headline, _)| headline);
         let message =
             if is_unresolved { format!("{headline}. {WHAT_IT_SEES}") } else { message.into() };
-        Some(Error::new(listing.span_at(place.split(':').nth(1)?.parse().ok()?)?, message))
+        let error = Error::new(listing.span_at(place.split(':').nth(1)?.parse().ok()?)?, message);
+        // The listing's own `compile_error!` has no code.
+        Some(if is_unresolved || code.is_empty() {
+            Failure::Own(error)
+        } else {
+            Failure::Echoed(error)
+        })
     });
     placed.unwrap_or_else(|| {
         Error::new(
             Span::call_site(),
             format!("rustc cannot build this module by itself: {said:.2000}"),
         )
+        .into()
     })
 }
 
-fn run(folder: &Path, number: usize, listing: &Listing, job: &Job) -> io::Result<Result<Vec<u8>>> {
+fn run(
+    folder: &Path,
+    number: usize,
+    listing: &Listing,
+    job: &Job,
+) -> io::Result<Result<Vec<u8>, Error>> {
     let given = env::var("NIKOLA_TRACE_SECONDS").ok().filter(|seconds| !seconds.is_empty());
     let Some(seconds) = given
         .map_or(Some(SECONDS), |given| given.trim().parse().ok().filter(|&seconds| seconds > 0))

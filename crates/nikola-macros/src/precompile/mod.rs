@@ -4,6 +4,7 @@
 
 mod arguments;
 mod entries;
+mod failure;
 mod hazards;
 mod helper;
 mod listing;
@@ -12,6 +13,7 @@ mod rustc;
 
 use arguments::{Arguments, Target};
 use entries::Entry;
+use failure::Failure;
 use listing::Listing;
 use nikola_core::reify::reify;
 use nikola_core::{ahead, cache};
@@ -50,14 +52,14 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let jobs_of = |&target| entries.iter().map(move |entry| Job { target, entry });
     let jobs: Vec<_> = arguments.targets.iter().flat_map(jobs_of).collect();
     let stored = match mistake {
-        Some(mistake) => Err(mistake),
+        Some(mistake) => Err(mistake.into()),
         None if rustc::is_only_reading() => Ok(vec![Some(&[][..]); jobs.len()]),
         None => build(&arguments, &module, &item, &jobs),
     };
     // After a mistake the loaders are empty, so that their callers add no errors of their own.
     let (stored, error) = match stored {
         Ok(stored) => (stored, None),
-        Err(error) => (vec![Some(&[][..]); jobs.len()], Some(error.into_compile_error())),
+        Err(failure) => (vec![Some(&[][..]); jobs.len()], Some(failure.into_item())),
     };
     let module = loaders::add(item, &arguments.targets, &entries, &jobs, &stored);
     error.into_iter().chain([module]).collect()
@@ -70,7 +72,7 @@ fn build(
     module: &ItemMod,
     item: &TokenStream,
     jobs: &[Job],
-) -> Result<Stored> {
+) -> std::result::Result<Stored, Failure> {
     let at_module = |why: String| Error::new(module.ident.span(), why);
     let rustc = Rustc::find().map_err(at_module)?;
     hazards::refuse(module, item)?;
@@ -89,7 +91,7 @@ fn build(
             let stored = trace.map(|trace| store(arguments, &listing, job, trace)).transpose()?;
             stored.inspect(|stored| packer.put_bytes(stored));
         }
-        Ok::<_, Error>(packer.bytes)
+        Ok::<_, Failure>(packer.bytes)
     })?;
     let mut unpacker = Unpacker::new(bytes.leak());
     Ok(jobs.iter().map(|_| unpacker.take::<bool>().then(|| unpacker.take_bytes())).collect())
