@@ -6,6 +6,7 @@ use nikola_core::backend::{Artifact, Backend, Executable, Options};
 use nikola_core::interface::Interface;
 use nikola_core::ir::{Check, Function, SiteId};
 use nikola_rtl::design::{Cause, Design, Fault, Latency};
+use nikola_rtl::plan::Reference;
 use nikola_rtl::{Bench, Plan, RtlBackend};
 
 const VERILOG: &str = include_str!("planted.v");
@@ -62,7 +63,7 @@ impl Backend for Planted {
         };
         let checks = vec![(Check::Divisor, SiteId(0))];
         let interface = Interface { checks, ..Interface::of(&function, false) };
-        let reference = Some(nikola_core::text::print(&function));
+        let reference = Some(Reference::of(&function));
         Ok(Plan { design, reference }.into_artifact(interface, String::new()))
     }
 

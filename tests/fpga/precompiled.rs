@@ -4,13 +4,29 @@
 
 use crate::devices::stalling;
 use crate::tools::Folder;
+use nikola::Program;
 use nikola::prelude::*;
+use nikola_core::backend::{Backend, Options};
+use nikola_core::reify::reify;
+use nikola_rtl::{Plan, RtlBackend};
+use std::panic::Location;
 
 #[nikola::precompile(fpga, lanes = 4, max_length = 32)]
 mod cores {
     use nikola::prelude::*;
 
     pub fn look_up<B: Target>(table: Vector<B, u16>, keys: Vector<B, u8>) -> Vector<B, u16> {
+        keys.map(|key| table.at(key.cast::<i64>()))
+    }
+}
+
+#[nikola::precompile(fpga)]
+mod weighted {
+    use nikola::prelude::*;
+
+    pub fn triple<B: Target>(keys: Vector<B, u8>) -> Vector<B, u64> {
+        let table: Vec<u64> = (0..256).map(|key| 3 * key + 7_000_000).collect();
+        let table = Vector::<B, u64>::constant(&table);
         keys.map(|key| table.at(key.cast::<i64>()))
     }
 }
@@ -25,6 +41,22 @@ fn it_writes_the_same_files() -> nikola::Result<()> {
     });
     assert_eq!(early.description(), late.description());
     assert_eq!(early.read("testbench/core_under_test_result0.hex"), "10f_xxxxxxxx00070009\n");
+    Ok(())
+}
+
+#[test]
+fn weights_are_kept_as_bytes_and_still_reach_the_testbench() -> nikola::Result<()> {
+    let function = reify(&Program::<Fpga, _>::trace(weighted::triple, Location::caller().into())?);
+    let plan = RtlBackend::default().build(function, &Options::default())?.plan::<Plan>();
+    let text = &plan.reference.as_ref().unwrap().text;
+    assert!(!text.contains("7000003"), "{text}");
+
+    let fpga = Fpga::new()?;
+    for design in [fpga.compile(weighted::triple)?, weighted::fpga::triple(&fpga)?] {
+        let folder = Folder::with(|path, name| design.write_testbench(path, name, &[255]));
+        let wanted = format!("1ff_{:016x}\n", 7_000_765);
+        assert_eq!(folder.read("testbench/core_under_test_result0.hex"), wanted);
+    }
     Ok(())
 }
 

@@ -3,7 +3,7 @@
 use crate::backend::RtlBackend;
 use crate::design::{Cause, Design, Fault, Latency, Limit};
 use crate::module::Module;
-use crate::plan::Plan;
+use crate::plan::{Plan, Reference};
 use nikola_core::backend::{AheadOfTime, Artifact, Backend, Options};
 use nikola_core::ir::Function;
 use nikola_lang::packing::{Packed, Packer, Unpacker};
@@ -11,6 +11,7 @@ use nikola_lang::{Result, packed};
 use std::sync::{Mutex, PoisonError};
 
 packed!(struct Plan { design, reference });
+packed!(struct Reference { text, weights });
 packed!(struct Design { heading, top, modules, lanes, faults, latency });
 packed!(struct Latency { clocks, rows, per_doubling });
 packed!(struct Fault { cause, details });

@@ -1,11 +1,10 @@
 //! The back end: building generates Verilog, and running simulates it.
 
 use crate::generate::{Generated, generate};
-use crate::plan::Plan;
+use crate::plan::{Plan, Reference};
 use crate::simulate::{Bench, Simulation};
 use nikola_core::backend::{AheadOfTime, Artifact, Backend, Executable, Math, Options};
 use nikola_core::ir::Function;
-use nikola_core::text;
 use nikola_lang::{Error, ErrorKind, Result};
 
 #[derive(Clone, Default)]
@@ -19,7 +18,7 @@ impl Backend for RtlBackend {
             let message = "results are packed only in a card's memory: add `with_card`";
             return Err(Error::new(ErrorKind::Limit, message));
         }
-        let reference = (options.math == Math::Exact).then(|| text::print(&function));
+        let reference = (options.math == Math::Exact).then(|| Reference::of(&function));
         let Generated { design, interface, explanation } = generate(function, options)?;
         Ok(Plan { design, reference }.into_artifact(interface, explanation))
     }

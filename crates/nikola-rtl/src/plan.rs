@@ -3,12 +3,29 @@
 use crate::design::Design;
 use nikola_core::backend::Artifact;
 use nikola_core::interface::Interface;
+use nikola_core::ir::Function;
+use nikola_core::ir::weights::{self, Weight};
+use nikola_core::text;
 use std::sync::Arc;
 
 pub struct Plan {
     pub design: Design,
-    /// The program as IR text, where the interpreter defines its bits.
-    pub reference: Option<String>,
+    /// Where the interpreter defines its bits.
+    pub reference: Option<Reference>,
+}
+
+/// The program that a testbench takes its expected results from, in a form that can be stored.
+pub struct Reference {
+    /// IR text, which takes `weights` after its own parameters.
+    pub text: String,
+    pub weights: Vec<Weight>,
+}
+
+impl Reference {
+    pub fn of(function: &Function) -> Self {
+        let (lifted, weights) = weights::lift(function);
+        Self { text: text::print(&lifted), weights }
+    }
 }
 
 impl Plan {

@@ -1,7 +1,7 @@
 //! A testbench that checks one job. It wires the core to the two fixed modules beside this file.
 
 use super::File;
-use crate::plan::Plan;
+use crate::plan::{Plan, Reference};
 use crate::ports::{Group, PortId, Ports, Stream};
 use crate::simulate::{Bench, Simulation};
 use crate::value::Value;
@@ -26,8 +26,10 @@ pub unsafe fn files(artifact: &Artifact, name: &str, arguments: &[Argument]) -> 
     // SAFETY: the caller's promise.
     let given = unsafe { Value::borrow_all(interface, arguments) }?;
     let (wanted, judge) = match &plan.reference {
-        // SAFETY: the caller's promise, and the reference has the design's signature.
-        Some(text) => (unsafe { interpret(text, interface, arguments) }?, "nikola's interpreter"),
+        Some(reference) => {
+            // SAFETY: the caller's promise, and the reference has the design's signature.
+            (unsafe { interpret(reference, interface, arguments) }?, "nikola's interpreter")
+        }
         None => {
             (Simulation::new(artifact, Bench::default()).job(&given)?, "this design in Verilator")
         }
@@ -43,18 +45,20 @@ pub unsafe fn files(artifact: &Artifact, name: &str, arguments: &[Argument]) -> 
 }
 
 /// # Safety
-/// `arguments` match `interface`, which is that of the function in `reference`.
+/// `arguments` match `interface`, which is that of the function that `reference` was made of.
 unsafe fn interpret(
-    reference: &str,
+    reference: &Reference,
     interface: &Interface,
     arguments: &[Argument],
 ) -> Result<Vec<Value<'static>>> {
     let options = Options::default();
-    let artifact = Interpreter.build(text::parse(reference, "reference.nk")?, &options)?;
+    let artifact = Interpreter.build(text::parse(&reference.text, "reference.nk")?, &options)?;
+    let weights = reference.weights.iter().map(|data| Argument::of_data(data));
+    let arguments: Vec<_> = arguments.iter().copied().chain(weights).collect();
     let mut results = Results::default();
     results.expect(interface.results.len());
     // SAFETY: the interpreter has just built it, and no storage is offered.
-    unsafe { Interpreter.load(&artifact, &options)?.run(arguments, &mut results) }?;
+    unsafe { Interpreter.load(&artifact, &options)?.run(&arguments, &mut results) }?;
     let outcomes = interface.results.iter().zip(results.outcomes());
     let values = outcomes.map(|(outlet, outcome)| {
         let data = outcome.column.as_ref().map_or(std::ptr::null(), |column| column.as_ptr());
