@@ -38,6 +38,7 @@ mod common;
 #[path = "../suite/expect.rs"]
 #[allow(dead_code, reason = "the suite uses the rest")]
 mod expect;
+mod five;
 mod flat;
 mod hosts;
 mod nested;

@@ -1,5 +1,6 @@
 //! Random programs of the shapes that get a schedule of their own, which the grammar seldom makes.
 
+mod gathers;
 mod nests;
 mod stencils;
 
@@ -148,5 +149,6 @@ families! {
     shifted_loads 14 stencils::SHIFTED_LOADS;
     products 22 nests::PRODUCTS;
     outer_lanes 22 nests::OUTER_LANES;
+    gathered_loads 16 gathers::GATHERS;
     keys_and_segments 10 nests::KEYS_AND_SEGMENTS;
 }

@@ -91,6 +91,14 @@ impl Lowerer<'_> {
             (Lt | Le, [a, b]) if a.ty == ScalarType::Bool => {
                 self.on_vectors(op, &[b.clone(), a.clone()])
             }
+            (Div | Rem, [dividend, Lanes { ty, form: Form::Uniform(divisor) }])
+                if ty.is_int() && divisor.as_constant().is_none() =>
+            {
+                let name = if op == Div { "div_by" } else { "rem_by" };
+                let divide = |part| call(name, &[Kind::Vector(*ty)], [part, divisor.clone()]);
+                let parts = self.parts(dividend, *ty).into_iter().map(divide).collect();
+                self.name_parts(*ty, *ty, parts)
+            }
             _ => self.on_affine(op, operands).unwrap_or_else(|| self.on_vectors(op, operands)),
         }
     }

@@ -170,11 +170,7 @@ impl Lowerer<'_> {
                 data
             }
             Some(Destination::Part { data, shape, check, site, .. }) => {
-                let differences =
-                    shape.iter().zip(extents).filter(|(a, b)| a != b).map(|(a, b)| a.differs(b));
-                if let Some(differs) = differences.reduce(|a, b| a.or(b)) {
-                    self.fail_if(differs, &check, site, &[&shape[..], extents].concat());
-                }
+                self.check_shape(&shape, extents, &check, site);
                 self.declare("part", Kind::Pointer(ty.scalar), data)
             }
             None => {
@@ -185,6 +181,20 @@ impl Lowerer<'_> {
             }
         };
         Array::new(data, Expr::Null, extents.to_vec())
+    }
+
+    pub(super) fn check_shape(
+        &mut self,
+        wanted: &[Expr],
+        found: &[Expr],
+        check: &Check,
+        site: SiteId,
+    ) {
+        let differences =
+            wanted.iter().zip(found).filter(|(a, b)| a != b).map(|(a, b)| a.differs(b));
+        if let Some(differs) = differences.reduce(|a, b| a.or(b)) {
+            self.fail_if(differs, check, site, &[wanted, found].concat());
+        }
     }
 
     pub(super) fn copy_elements(

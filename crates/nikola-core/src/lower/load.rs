@@ -14,8 +14,11 @@ const MAX_THINNED_STRIDE: i64 = 4;
 impl Lowerer<'_> {
     pub(super) fn load(&mut self, op: &Op) -> Lanes {
         let (array, at) = (self.array(op.operands[0]), self.all_lanes(&op.operands[1..]));
+        if let Some(column) = self.tile_columns.get(&op.result(0)).cloned() {
+            return self.load_run(array.ty(), &column);
+        }
         let Some(terms) = at.iter().map(Lanes::as_affine).collect::<Option<Vec<_>>>() else {
-            return self.gather(op, &array);
+            return self.load_nearby(op, &array).unwrap_or_else(|| self.gather(op, &array));
         };
         let start = array.address(terms.iter().map(|&(base, _)| base.clone()).collect());
         let (&(_, last_stride), outer) = terms.split_last().expect("an array has an axis");

@@ -54,7 +54,8 @@ impl Lowerer<'_> {
     /// A `for` that all lanes leave together.
     fn count_turns(&mut self, op: &Op) -> Vec<Binding> {
         let state = self.initial_state(op);
-        self.for_range(0, self.lanes(op.operands[0]).scalar(), |this, turn| {
+        let done = self.turns_in_tiles(op, &state);
+        self.for_range(done, self.lanes(op.operands[0]).scalar(), |this, turn| {
             this.loop_step(op, &state, turn)
         });
         state

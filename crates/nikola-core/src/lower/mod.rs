@@ -26,6 +26,7 @@ mod interior;
 mod lanes;
 mod load;
 mod loops;
+mod nearby;
 mod nest;
 mod prefetch;
 mod results;
@@ -36,6 +37,7 @@ mod sinks;
 mod sort;
 mod sweep;
 mod tasks;
+mod tiles;
 
 use crate::analysis::{ConstantPanel, Dependence, Fact, Lifetimes};
 use crate::backend::Math;
@@ -94,6 +96,7 @@ pub fn lower(function: &Function, width: usize, math: Math, packing: Packing) ->
         vector_lanes: 1,
         prefetch: None,
         coming_rows: Vec::new(),
+        tile_columns: Map::default(),
         is_second_choice: false,
         is_unbroken: false,
         kernel_start: None,
@@ -159,6 +162,8 @@ struct Lowerer<'f> {
     prefetch: Option<prefetch::Prefetch>,
     /// In a chain's last stage, the starts of the rows that its first stage will read next.
     coming_rows: Vec<Var>,
+    /// Where the lanes of each load lie that was read ahead in a tile.
+    tile_columns: Map<ValueId, Expr>,
     /// Whether this code runs only where a nest does not suit its first schedule.
     is_second_choice: bool,
     /// Whether the fast copy, as far as it is written, leaves the careful one only the end of its row.

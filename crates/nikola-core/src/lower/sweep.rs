@@ -69,9 +69,8 @@ impl Lowerer<'_> {
         };
         let is_nest =
             (!is_flat(function, op) || serves_columns(function, op)) && !is_single(function, op);
-        let Some(nest) = is_nest.then(|| Nest::of(function, op)).flatten().map(Rc::new) else {
-            return inner_lanes(self);
-        };
+        let nest = is_nest.then(|| Nest::of(function, &self.varies, op)).flatten();
+        let Some(nest) = nest.map(Rc::new) else { return inner_lanes(self) };
         let schedule = Schedule::for_nest(function, &nest, op, width);
         let outer_lanes = |this: &mut Self| {
             if nest.is_by_columns {
@@ -156,7 +155,10 @@ impl Lowerer<'_> {
             },
             after: &|this, values, position| {
                 for (sink, layout) in sinks {
-                    sink.put(this, sweep, &values_for(layout, values), position);
+                    match values.get(layout.values.start) {
+                        Some(Binding::Array(part)) => sink.put_part(this, sweep, part, position),
+                        _ => sink.put(this, sweep, &values_for(layout, values), position),
+                    }
                 }
             },
             pause: &|this| sinks.iter().for_each(|(sink, _)| sink.pause(this)),

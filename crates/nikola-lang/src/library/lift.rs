@@ -68,10 +68,20 @@ fn extent_source(trace: &Trace, array: Value, axis: usize, budget: &mut usize) -
         OpKind::For | OpKind::While => {
             let (body, state) =
                 (&trace.scopes[node.regions.last()?.index()], node.kind.index_count(0) + number);
-            if extent_source(trace, body.yields[number], axis, budget)? != body.params[state] {
+            let next = extent_source(trace, body.yields[number], axis, budget)?;
+            let first = extent_source(trace, node.operands[state], axis, budget)?;
+            let keeps =
+                next == body.params[state] || unchecked(trace, next) == unchecked(trace, first);
+            return Some(if keeps { first } else { array });
+        }
+        // An `assert` passes an array through both arms.
+        OpKind::If => {
+            let [yes, no] =
+                [0, 1].map(|arm| trace.scopes[node.regions[arm].index()].yields[number]);
+            if yes != no {
                 return Some(array);
             }
-            node.operands[state]
+            yes
         }
         _ => return Some(array),
     };
@@ -82,4 +92,14 @@ fn extent_source(trace: &Trace, array: Value, axis: usize, budget: &mut usize) -
         }
         _ => Some(earlier),
     }
+}
+
+/// What `value` is, under the checks that it passed through.
+fn unchecked(trace: &Trace, mut value: Value) -> Value {
+    while let Some(node) =
+        trace.producer(value).filter(|node| matches!(node.kind, OpKind::Require(_)))
+    {
+        value = node.operands[1];
+    }
+    value
 }

@@ -91,7 +91,9 @@ typedef long long nk_chunk __attribute__((vector_size(16)));
 #ifdef __clang__
 #define NK_SQRT_f32(a) __builtin_ia32_sqrtps512(a, 4)
 #define NK_SQRT_f64(a) __builtin_ia32_sqrtpd512(a, 4)
+#define NK_PERMUTE_PAIR(low, high, picks) __builtin_ia32_vpermi2vard512(low, picks, high)
 #else
+#define NK_PERMUTE_PAIR __builtin_shuffle
 #define NK_SQRT_f32(a) __builtin_ia32_sqrtps512_mask(a, a, 0xffff, 4)
 #define NK_SQRT_f64(a) __builtin_ia32_sqrtpd512_mask(a, a, 0xff, 4)
 #define NK_MUL_EVEN(a, b) NK_INSTRUCTION("vpmuludq", a, b)

@@ -127,3 +127,7 @@ NK_INLINE void nk_prefetch(const void *place, i64 ahead, i64 bytes) {
   for (i64 line = 0; line < bytes; line += 64)
     __builtin_prefetch((const void *)((uintptr_t)place + (u64)ahead + (u64)line));
 }
+
+// How far ahead to ask for one of `rows` rows that are read together, and lie `pitch` bytes apart.
+// Short ones end too soon for the hardware to run ahead, so there it is the next such rows.
+NK_INLINE i64 nk_tile_ahead(i64 pitch, i64 rows) { return (u64)pitch <= 1024 ? pitch * rows : 256; }

@@ -35,7 +35,8 @@
 #define NK_EXTREME(T, M, symbol, name) (v##T) NK_SELECT(M, (v##M)(a symbol b), a, b)
 #endif
 
-// LANE is how x86's instructions name T.
+// LANE is how x86's instructions name T. The `by` forms have one divisor for all lanes. A power of two
+// is then a shift, after a bias that makes it round toward zero.
 #define NK_INT_VECTOR(T, U, M, IS_SIGNED, LANE)                                                 \
   NK_ANY_VECTOR(T, M, NK_COMPARE_INTS)                                                          \
   NK_INLINE v##T nk_add_v##T(v##T a, v##T b) { return (v##T)((v##U)a + (v##U)b); }              \
@@ -62,6 +63,17 @@
     return nk_sub_v##T((a / nk_divisor_v##T(b)) ^ flip, flip);                                  \
   }                                                                                             \
   NK_INLINE v##T nk_rem_v##T(v##T a, v##T b) { return a % nk_divisor_v##T(b); }                 \
+  NK_INLINE v##T nk_bias_v##T(v##T a, T b) {                                                    \
+    return IS_SIGNED ? (a >> (8 * (int)sizeof(T) - 1)) & (T)(b - 1) : (v##T){0};                \
+  }                                                                                             \
+  NK_INLINE v##T nk_div_by_v##T(v##T a, T b) {                                                  \
+    if (b < 1 || (b & (b - 1))) return nk_div_v##T(a, nk_splat_v##T(b));                        \
+    return (a + nk_bias_v##T(a, b)) >> __builtin_ctzll((u64)b);                                 \
+  }                                                                                             \
+  NK_INLINE v##T nk_rem_by_v##T(v##T a, T b) {                                                  \
+    if (b < 1 || (b & (b - 1))) return nk_rem_v##T(a, nk_splat_v##T(b));                        \
+    return ((a + nk_bias_v##T(a, b)) & (T)(b - 1)) - nk_bias_v##T(a, b);                        \
+  }                                                                                             \
   NK_INLINE v##T nk_count_ones_v##T(v##T a) {                                                   \
     v##U x = (v##U)a;                                                                           \
     x -= (x >> 1) & (U)0x5555555555555555;                                                      \
@@ -109,6 +121,22 @@ NK_INLINE u8 nk_any(vi8 mask) {
   for (int k = 0; k < NK_LANES(u64); k++) bits |= ((vu64)mask)[k];
   return bits != 0;
 #endif
+}
+
+// The lanes that `picks` numbers, of `low` and then `high`.
+NK_INLINE vi32 nk_permute_vi32(vi32 low, vi32 high, vi32 picks) {
+#if defined(NK_PERMUTE_PAIR)
+  return NK_PERMUTE_PAIR(low, high, picks);
+#elif defined(NK_PERMUTE_WORDS)
+  return nk_select_vi32(picks > 7, NK_PERMUTE_WORDS(high, picks), NK_PERMUTE_WORDS(low, picks));
+#else
+  NK_EACH_LANE(i32, (picks[k] & NK_LANES(i32) ? high : low)[picks[k] & (NK_LANES(i32) - 1)]);
+#endif
+}
+
+NK_INLINE vi64 nk_permute_vi64(vi64 low, vi64 high, vi64 picks) {
+  vu64 words = (vu64)picks << 1 | (vu64)picks << 33 | (u64)1 << 32;
+  return (vi64)nk_permute_vi32((vi32)low, (vi32)high, (vi32)words);
 }
 
 #ifdef NK_SQRT_f32

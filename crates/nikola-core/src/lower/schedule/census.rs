@@ -67,7 +67,7 @@ impl Census {
                 self.count(function.ty(op.result(0)).scalar, weight);
                 self.has_gather |= op.kind == OpKind::Load
                     && op.operands[1..].iter().rev().enumerate().any(|(from_last, &at)| {
-                        varies(at) && (from_last > 0 || is_scattered(function, at))
+                        varies(at) && (from_last > 0 || is_scattered(function, varies, at, 4))
                     });
             }
         }
@@ -86,9 +86,13 @@ fn is_on_indices(function: &Function, op: &Op) -> bool {
     }
 }
 
-fn is_scattered(function: &Function, index: ValueId) -> bool {
+/// Whether `index` is more than linear in the lanes, as far as `depth` operations show.
+fn is_scattered(function: &Function, varies: Varies, index: ValueId, depth: usize) -> bool {
+    let is_behind =
+        |&term: &ValueId| varies(term) && is_scattered(function, varies, term, depth - 1);
     function.producer(crate::analysis::unchecked(function, index)).is_some_and(|op| {
         matches!(op.kind, OpKind::Scalar(ScalarOp::Cast(_)))
-            || op.regions.is_empty() && !is_on_indices(function, op)
+            || op.regions.is_empty()
+                && (!is_on_indices(function, op) || depth > 0 && op.operands.iter().any(is_behind))
     })
 }

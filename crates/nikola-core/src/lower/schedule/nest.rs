@@ -1,6 +1,7 @@
 //! Whether the outer sweep of a nest should get the lanes. All that is inside it then runs in
 //! order, on vectors, and each array that it makes has its lanes side by side.
 
+use super::census::Census;
 use crate::analysis::{fed_within, is_flat_region, is_straight, ops_fed_by, unchecked};
 use crate::ir::{Function, Op, OpKind, RegionId, ScalarOp, Set, Sink, ValueId};
 
@@ -32,11 +33,12 @@ struct Depths {
 }
 
 impl Nest {
-    pub fn of(function: &Function, sweep: &Op) -> Option<Self> {
+    pub fn of(function: &Function, varies: &[bool], sweep: &Op) -> Option<Self> {
         let body = &function[sweep.regions[0]];
         let lane_index = *body.params.last().expect("a sweep has an index");
         let gives_scalars = body.yields.iter().all(|&value| !function.ty(value).is_array());
-        (gives_scalars && has_flat_operators(function, sweep)).then_some(())?;
+        let may_give = gives_scalars || is_worth_turning_rows(function, varies, sweep);
+        (may_give && has_flat_operators(function, sweep)).then_some(())?;
 
         let mut own = Set::default();
         function.walk(sweep.regions[0], &mut |_, op| {
@@ -147,6 +149,15 @@ impl Nest {
         };
         self.is_uniform(outer) && (steps_by_one || self.is_uniform(&[last]))
     }
+}
+
+/// Rows that are made side by side must be taken apart at the end. That pays where lanes along a row
+/// would gather again and again, as in a batch of FFTs.
+fn is_worth_turning_rows(function: &Function, varies: &[bool], sweep: &Op) -> bool {
+    let census = Census::of(function, &|value| varies[value.index()], sweep);
+    census.has_array_state
+        && census.has_gather
+        && sweep.sinks().all(|layout| layout.sink != Sink::Runs)
 }
 
 fn transposes(function: &Function, sweep: &Op) -> bool {

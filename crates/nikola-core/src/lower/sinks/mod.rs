@@ -20,6 +20,7 @@ pub(super) use accumulate::regroupable;
 pub(super) use columns::Columns;
 pub(super) use tree::{Stack, combine, perfect_tree};
 
+use super::arrays::Array;
 use super::lanes::Lanes;
 use super::rows::Visitor;
 use super::sweep::{Sweep, values_for};
@@ -55,6 +56,9 @@ pub(super) trait SinkCode {
     /// For each group of elements, which starts at `position`. `values` has the key, if there is
     /// one, and then the fields.
     fn put(&self, _: &mut Lowerer, _: &Sweep, _values: &[Lanes], _position: Var) {}
+
+    /// In place of that, where the body yields an array.
+    fn put_part(&self, _: &mut Lowerer, _: &Sweep, _part: &Array, _position: Var) {}
 
     /// Each time that the fast copy stops.
     fn pause(&self, _: &mut Lowerer) {}

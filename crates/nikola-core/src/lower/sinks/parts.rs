@@ -1,9 +1,11 @@
-//! The `rows` and `runs` sinks. The body writes each array straight to its part of the result.
+//! The `rows` and `runs` sinks. The body writes each array straight to its part of the result. In a
+//! nest it makes the rows of all lanes side by side, and they are then copied apart.
 
 use super::SinkCode;
 use crate::ir::{Check, Sink, SinkLayout, ValueId};
 use crate::kernel::{Expr, Stmt, Var, Writer, call};
 use crate::lower::arrays::{Array, Destination};
+use crate::lower::lanes::Group;
 use crate::lower::sweep::Sweep;
 use crate::lower::tasks::Task;
 use crate::lower::{Binding, Lowerer};
@@ -69,6 +71,10 @@ impl Parts {
 
 impl SinkCode for Parts {
     fn make_room(&self, code: &mut Lowerer, sweep: &Sweep, position: Var) {
+        if code.nest.is_some() {
+            code.destinations.remove(&self.part);
+            return;
+        }
         let site = sweep.op.site;
         let (start, shape, check) = match self.offsets {
             Some(offsets) => {
@@ -94,6 +100,27 @@ impl SinkCode for Parts {
             is_large: self.is_large,
         };
         code.destinations.insert(self.part, part);
+    }
+
+    fn put_part(&self, code: &mut Lowerer, sweep: &Sweep, part: &Array, position: Var) {
+        if code.nest.is_none() {
+            return;
+        }
+        code.notes.line("copies the rows of its lanes apart");
+        let shape = &self.whole.extents[sweep.extents.len()..];
+        code.check_shape(shape, &part.extents, &Check::Rows, sweep.op.site);
+        let length = code.declare_index("length", part.len());
+        code.for_range(0, code.element_count(), |code, lane| {
+            let start = code.declare_index("start", (position + lane) * length);
+            code.in_group(Group::SCALAR, |code| {
+                code.for_range(0, length, |code, at| {
+                    let element = code.load_run(part.ty(), &(part.data + (at * part.lanes + lane)));
+                    let element = if self.is_seen { code.canonical(&element) } else { element };
+                    code.store_run(self.whole.data, &(start + at), &element);
+                })
+            });
+        });
+        code.release(part);
     }
 
     fn close(&self, code: &mut Lowerer, sweep: &Sweep, _: &Task) {
