@@ -56,6 +56,12 @@ def _costs(library: Library, name: str, shapes: dict[str, Shape], rounds: int) -
     }
 
 
+def _peak_bytes(library: Library, name: str, shape: Shape) -> int:
+    """Find the most memory of a first call. A later one may use what the first has kept."""
+    library.prepare("nikola/a", name, **FAMILIES[name].make(np.random.default_rng(0), shape))
+    return library.peak_bytes("nikola/a")
+
+
 def scale(library: Library, name: str, rounds: int) -> Scaling:
     """Measure one workload."""
     family = FAMILIES[name]
@@ -69,8 +75,8 @@ def scale(library: Library, name: str, rounds: int) -> Scaling:
         large_cost=large["nikola/b"] / large["nikola/a"],
         rust_large_cost=large["rust-rayon/b"] / large["rust-rayon/a"],
         odd_cost=odd_cost,
-        usual_bytes=library.peak_bytes("nikola/a"),
-        large_bytes=library.peak_bytes("nikola/b"),
+        usual_bytes=_peak_bytes(library, name, family.usual),
+        large_bytes=_peak_bytes(library, name, family.scaled(10)),
     )
 
 

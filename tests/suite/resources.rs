@@ -69,28 +69,36 @@ fn a_map_into_a_reduce_allocates_nothing_that_grows() {
         let xs = vec![1f32; LEN];
         let (fused, unfused) = (cpu().compile(distance), cpu().unoptimised().compile(distance));
         let (fused, unfused) = (fused.unwrap(), unfused.unwrap());
-        assert_eq!(fused.call(&xs, &xs).unwrap(), LEN as f32);
         assert!(bytes_allocated_by(|| fused.call(&xs, &xs)) < SLACK);
+        assert_eq!(fused.call(&xs, &xs).unwrap(), LEN as f32);
         assert!(bytes_allocated_by(|| unfused.call(&xs, &xs)) >= 4 * LEN);
     });
 }
 
 #[test]
-fn no_call_keeps_its_temporaries_even_if_it_fails() {
+fn a_program_keeps_only_modest_temporaries_of_a_call_that_succeeds() {
     alone(|| {
         let program = |xs: Vector<Cpu, i32>, d: Exp<Cpu, i32>| {
             let mixed = for_loop(3, xs, |_, a| a.map(|x| a.at(x) + 1));
             (mixed, mixed / (mixed.reduce_max() * d))
         };
-        let (program, xs) = (cpu().compile(program).unwrap(), vec![0; LEN]);
-        let held_after = |d: i32| {
-            assert_eq!(program.call(&xs, d).is_ok(), d != 0);
-            ALLOCATED.load(Relaxed) - FREED.load(Relaxed)
+        let (program, xs) = (cpu().compile(program).unwrap(), vec![0; 16 * LEN]);
+        let held = || ALLOCATED.load(Relaxed) - FREED.load(Relaxed);
+        let held_after = |len: usize, d: i32| {
+            assert_eq!(program.call(&xs[..len], d).is_ok(), d != 0);
+            held()
         };
-        let first = held_after(1);
-        for d in [1, 0, 0, 1, 0] {
-            assert!(held_after(d) < first + SLACK);
+        let (bare, keeping) = (held_after(LEN, 0), held_after(LEN, 1));
+        assert!(keeping > bare + 4 * LEN);
+        let results = 8 * LEN;
+        assert!(bytes_allocated_by(|| program.call(&xs[..LEN], 1)) < results + SLACK);
+        for (len, d) in [(LEN, 0), (16 * LEN, 1)] {
+            assert!(held_after(LEN, 1) < keeping + SLACK);
+            assert!(held_after(len, d) < bare + SLACK);
         }
+        held_after(LEN, 1);
+        drop(program);
+        assert!(held() < bare + SLACK);
     });
 }
 

@@ -17,9 +17,8 @@ fn a_thousand_heat_steps_use_the_memory_of_a_few_grids() {
         };
         let heat = cpu().with_threads(1).compile(|u, steps: Ix| for_loop(steps, u, step)).unwrap();
         let grid = vec![1.0; 256 * 256];
-        let bytes = |steps| bytes_allocated_by(|| heat.call((&grid[..], [256, 256]), steps));
-        bytes(1);
-        assert!(bytes(1000) < 4 * size_of_val(&grid[..]));
+        let bytes = bytes_allocated_by(|| heat.call((&grid[..], [256, 256]), 1000));
+        assert!(bytes < 4 * size_of_val(&grid[..]));
     });
 }
 
@@ -35,9 +34,11 @@ fn no_inner_loop_allocates_for_each_element() {
             };
             generate(count, each).sum()
         };
-        let program = cpu().with_threads(1).compile(program).unwrap();
         let xs: Vec<_> = (0..100).collect();
-        let bytes = |count| bytes_allocated_by(|| program.call(&xs, count));
+        let bytes = |count| {
+            let fresh = cpu().with_threads(1).compile(program).unwrap();
+            bytes_allocated_by(|| fresh.call(&xs, count))
+        };
         bytes(1);
         assert!(bytes(20_000) <= bytes(1000), "{} and {}", bytes(20_000), bytes(1000));
     });

@@ -137,7 +137,7 @@ impl Backend for CpuBackend {
         // SAFETY: the caller vouches for the code.
         let library = unsafe { library::Library::load(&artifact.code) }?;
         let (interface, threads) = (artifact.interface.clone(), options.threads.clone());
-        Ok(Box::new(runtime::Program { library, interface, threads }))
+        Ok(Box::new(runtime::Program::new(library, interface, threads)))
     }
 
     fn ahead_of_time(&self) -> Option<&dyn AheadOfTime> {

@@ -132,6 +132,16 @@ impl<H: Heap> Pool<H> {
         self.small.resize_with(self.small.len().max(class + 1), Vec::new);
         self.small[class].push(block);
     }
+
+    /// The bytes of all its blocks.
+    pub fn bytes(&self) -> usize {
+        self.blocks.iter().map(|&block| size(block)).sum()
+    }
+
+    /// Whether none of its blocks is in use.
+    pub fn is_idle(&self) -> bool {
+        self.blocks.len() == self.large.len() + self.small.iter().map(Vec::len).sum::<usize>()
+    }
 }
 
 impl<H: Heap> Drop for Pool<H> {

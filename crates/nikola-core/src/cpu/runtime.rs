@@ -12,13 +12,39 @@ use nikola_lang::host::{Argument, Results};
 use nikola_lang::{Error, Result};
 use std::borrow::Cow;
 use std::ffi::{c_int, c_void};
+use std::mem::{swap, take};
 use std::ptr::{self, NonNull};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+
+/// The most that a program keeps of its temporaries' memory. The system would take it back, and the
+/// next call would fault each page in again.
+const MAX_KEPT_BYTES: usize = 64 << 20;
 
 pub struct Program {
-    pub library: Library,
-    pub interface: Arc<Interface>,
-    pub threads: Threads,
+    library: Library,
+    interface: Arc<Interface>,
+    threads: Threads,
+    /// The pools of an earlier call, with the calling thread's last.
+    kept: Mutex<Vec<Pool>>,
+}
+
+impl Program {
+    pub fn new(library: Library, interface: Arc<Interface>, threads: Threads) -> Self {
+        Self { library, interface, threads, kept: Mutex::default() }
+    }
+
+    fn keep(&self, mut pools: Vec<Pool>, own: Pool) {
+        let bytes = own.bytes() + pools.iter().map(Pool::bytes).sum::<usize>();
+        if (1..=MAX_KEPT_BYTES).contains(&bytes) {
+            pools.push(own);
+            pools.retain(Pool::is_idle);
+            swap(&mut *lock(&self.kept), &mut pools);
+        }
+    }
+}
+
+fn lock(pools: &Mutex<Vec<Pool>>) -> MutexGuard<'_, Vec<Pool>> {
+    pools.lock().expect("nothing panics under this lock")
 }
 
 impl Executable for Program {
@@ -32,14 +58,17 @@ impl Executable for Program {
         for data in &self.interface.constants {
             arguments.to_mut().push(Argument::of_data(data));
         }
-        let call = Call { program: self, error: OnceLock::new(), pools: Mutex::default() };
-        let mut worker = Worker::new(&call, Some(results));
+        let pools = Mutex::new(take(&mut *lock(&self.kept)));
+        let mut call = Call { program: self, error: OnceLock::new(), pools };
+        let own = call.pools.get_mut().ok().and_then(Vec::pop).unwrap_or_default();
+        let mut worker = Worker::new(&call, own, Some(results));
         worker.mark = stopwatch.is_some().then_some(mark);
         worker.stopwatch = stopwatch;
         // SAFETY: the caller's promise.
         let succeeded = unsafe { self.library.run(&mut worker, &arguments) };
-        drop(worker);
+        let own = worker.pool;
         if succeeded {
+            self.keep(call.pools.into_inner().unwrap_or_default(), own);
             Ok(())
         } else {
             Err(call.error.into_inner().expect("a failure is recorded"))
@@ -70,13 +99,13 @@ pub struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    fn new(call: &'a Call, results: Option<&'a mut Results>) -> Self {
+    fn new(call: &'a Call, pool: Pool, results: Option<&'a mut Results>) -> Self {
         Self {
             table: &Table { threads, launch, allocate, free, place_result, set_result, fail },
             arguments: ptr::null(),
             mark: None,
             call,
-            pool: Pool::default(),
+            pool,
             results,
             stopwatch: None,
         }
@@ -105,12 +134,11 @@ unsafe extern "C" fn launch<'a>(
             unsafe { kernel(worker, shared.get(), task as i64) };
         }
     };
-    let pools = || call.pools.lock().expect("nothing panics under this lock");
     let help = |claims: Claims| {
-        let mut helper = Worker::new(call, None);
-        helper.pool = pools().pop().unwrap_or_default();
+        let pool = lock(&call.pools).pop().unwrap_or_default();
+        let mut helper = Worker::new(call, pool, None);
         run(&mut helper, claims);
-        pools().push(helper.pool);
+        lock(&call.pools).push(helper.pool);
     };
     share_tasks(&call.program.threads, tasks as usize, |claims| run(worker, claims), &help);
     call.error.get().is_some().into()

@@ -39,7 +39,6 @@ const WATCH: Duration = Duration::from_millis(5);
 
 impl Plan {
     pub fn run<'r>(&'r self, supply: Supply<'r>, drain: Drain<'r>) -> Result<Measurement> {
-        keep_freed_memory();
         let (start, wiring) = (Instant::now(), Wiring::new(self, supply, drain));
         let figures = match self.world {
             Some(world) => self.run_with_peers(world, wiring),
@@ -118,12 +117,6 @@ impl Plan {
             None => Ok(Figures::new(self, input.map_or(0, |queue| queue.written()), &times)),
         }
     }
-}
-
-/// Each call frees its temporaries, and glibc would give them back to the system, to be faulted in
-/// again by the next. It keeps twice the largest block that has been freed, so this frees one.
-fn keep_freed_memory() {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
 }
 
 fn serve(thread: Thread, alarm: &Alarm) -> Vec<(Account, Duration)> {
