@@ -98,3 +98,23 @@ fn the_flags_choose_the_vectors_and_only_fast_math_fuses() {
         assert!(code.contains(wanted) && !code.contains(unwanted), "{command} {file}");
     }
 }
+
+#[test]
+#[ignore = "needs gcc for x86-64"]
+fn narrow_vectors_assemble_with_the_registers_of_wide_ones() {
+    // Every sum stays live until the end, so that gcc reaches for all 32 registers.
+    let crowded = |xs: Vector<Cpu, f64>| {
+        xs.map(|x| {
+            let parts: Vec<_> = (1..40).map(|k| (x + f64::from(k)).cast::<f32>()).collect();
+            let total = parts.iter().fold(lit(0.0f32), |total, &part| total + part);
+            parts.iter().fold(total, |product, &part| product * part)
+        })
+    };
+    let folder = TempDir::new().unwrap();
+    let exported = Export::new("crowded").with_vector_bytes(32).c(crowded).unwrap();
+    exported.write_to(folder.path()).unwrap();
+    let mut compiler = Cc::native("gcc -O2 -march=skylake-avx512").start(folder.path());
+    output_of(compiler.args(["-c", "crowded.c"]));
+    let code = output_of(compiler.args(["-S", "-o-"]));
+    assert!(code.contains("vinsertf128") && code.contains("%ymm31"));
+}

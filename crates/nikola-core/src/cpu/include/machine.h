@@ -71,6 +71,7 @@ typedef long long nk_chunk __attribute__((vector_size(16)));
 #define NK_COMPARE_f32 __builtin_ia32_cmpps256
 #define NK_COMPARE_f64 __builtin_ia32_cmppd256
 #define NK_JOIN_INSTRUCTION "vinsertf128 $1, %2, %t1, %0"
+#define NK_JOIN_REGISTER "x"  // It cannot reach the registers that AVX-512 adds.
 #define NK_WIDEST_EXTREME 4
 #endif
 
@@ -98,6 +99,7 @@ typedef long long nk_chunk __attribute__((vector_size(16)));
 #define NK_SQRT_f64(a) __builtin_ia32_sqrtpd512_mask(a, a, 0xff, 4)
 #define NK_MUL_EVEN(a, b) NK_INSTRUCTION("vpmuludq", a, b)
 #define NK_JOIN_INSTRUCTION "vinsertf64x4 $1, %2, %g1, %0"
+#define NK_JOIN_REGISTER "v"
 #define NK_WIDEST_EXTREME 8
 #endif
 
@@ -136,11 +138,13 @@ NK_NEON_FLOAT(f64, "2d")
     __asm__(name " %1, %0" : "=v"(wide) : "v"(half)); \
     wide;                                             \
   })
-#define NK_JOINED(low, high)                                           \
-  ({                                                                   \
-    vi8 joined;                                                        \
-    __asm__(NK_JOIN_INSTRUCTION : "=v"(joined) : "v"(low), "v"(high)); \
-    joined;                                                            \
+#define NK_JOINED(low, high)                                  \
+  ({                                                          \
+    vi8 joined;                                               \
+    __asm__(NK_JOIN_INSTRUCTION                               \
+            : "=" NK_JOIN_REGISTER(joined)                    \
+            : NK_JOIN_REGISTER(low), NK_JOIN_REGISTER(high)); \
+    joined;                                                   \
   })
 #endif
 
