@@ -232,7 +232,7 @@ fn read_run(run: &Element) -> Result<Measurement> {
     run.allow(&["seconds"], &["actor", "edge"])?;
     let seconds =
         |element: &Element| Ok::<_, Error>(element.required("seconds", units::number)?.value);
-    let mut measurement = Measurement { seconds: seconds(run)?, ..Measurement::default() };
+    let mut measurement = Measurement::new(seconds(run)?);
     for child in &run.children {
         if child.tag == "actor" {
             child.allow(&["name", "seconds", "firings"], &[])?;

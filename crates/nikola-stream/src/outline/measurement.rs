@@ -1,7 +1,7 @@
 //! The figures of a run.
 
 /// What a run of a graph measured: the time of each filter, and the traffic between them.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Measurement {
     /// How long the run took.
@@ -12,6 +12,14 @@ pub struct Measurement {
     /// One for each of the outline's edges, in its order, whether or not it had a queue.
     #[doc(hidden)]
     pub edges: Vec<EdgeFigures>,
+}
+
+impl Measurement {
+    /// One with no actors or edges yet.
+    #[doc(hidden)]
+    pub fn new(seconds: f64) -> Self {
+        Self { seconds, actors: Vec::new(), edges: Vec::new() }
+    }
 }
 
 /// What one actor did in a run.

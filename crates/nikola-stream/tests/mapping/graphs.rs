@@ -65,8 +65,7 @@ pub fn groups(placement: &Placement, outline: &Outline) -> Vec<String> {
 
 /// `outline` after a run of one second and `states` steady states, in which its actors took `seconds`.
 pub fn measured(outline: &Outline, states: usize, seconds: &[f64]) -> Outline {
-    let mut run = Measurement::default();
-    run.seconds = 1.0;
+    let mut run = Measurement::new(1.0);
     for (actor, &seconds) in outline.actors().iter().zip(seconds) {
         run.actors.push(ActorFigures { seconds, firings: (actor.firings * states) as u64 });
     }
