@@ -20,7 +20,7 @@ fn make(rng: &mut Rng, Given { a, b, n, seed, .. }: Given) -> Results {
     let (bits, excess) = (rng.i64(1..40), i64::from(rng.u8(..4) == 0));
     // With an excess, some are out of range.
     let near = |j: Ix| ((j ^ bits) + j / (n + 1) % 3) % width + excess;
-    let made = match seed % 8 {
+    let made = match seed % 9 {
         0 => generate((height, width), |(i, j)| a.at((i, near(j))) - b.at((i, j >> 1))),
         1 => {
             let wide = a.cast::<f64>().reshape(height * width).scan(0.0, |x, y| x.max(y));
@@ -51,8 +51,15 @@ fn make(rng: &mut Rng, Given { a, b, n, seed, .. }: Given) -> Results {
             });
             return (rows, totals.reshape((height, 1)));
         }
+        // The check of each turn comes before its load.
+        6 => {
+            let first = b.sum_axis(0);
+            let sums =
+                a.rows().map(|row| for_loop(n, lit(0.0f32), |k, sum| sum + (row * first).at(k)));
+            sums.reshape((1, height))
+        }
         // Divisors of either sign, of which some are powers of two and one is zero.
-        6 => generate((height, width), |(i, j)| {
+        7 => generate((height, width), |(i, j)| {
             let (x, by) = (a.at((i, j)).to_bits().cast::<i64>() - j * (1 << 30), i + n - 4);
             ((x / by + x % by).cast::<i32>() % (n + 3).cast::<i32>()).cast::<f32>()
         }),

@@ -37,7 +37,7 @@ mod sinks;
 mod sort;
 mod sweep;
 mod tasks;
-mod tiles;
+mod transposed;
 
 use crate::analysis::{ConstantPanel, Dependence, Fact, Lifetimes};
 use crate::backend::Math;

@@ -4,7 +4,7 @@
 use super::arrays::Array;
 use super::lanes::Lanes;
 use super::{Binding, Lowerer};
-use crate::analysis::{is_straight, unchecked};
+use crate::analysis::{Fact, is_straight, unchecked};
 use crate::ir::{Constant, Op, OpKind, ScalarType, ValueId};
 use crate::kernel::{Expr, Kind, Stmt, Var, Writer, call};
 
@@ -21,9 +21,11 @@ impl Lowerer<'_> {
         let loads: Vec<_> =
             loads.filter(|load| self.goes_along_rows(load, body.params[0])).collect();
         let sides = loads.iter().map(|load| self.per_vector(function.ty(load.result(0)).scalar));
+        let mut operations = 0;
+        function.walk(op.regions[0], &mut |_, _| operations += 1);
         let Some(turns) = sides.max().filter(|&turns| {
             loads.len() <= MAX_TILES
-                && body.ops.len() <= MAX_OPERATIONS
+                && operations <= MAX_OPERATIONS
                 && is_straight(function, op.regions[0])
                 && count.as_constant().is_none_or(|count| count.as_int() >= turns as i128)
         }) else {
@@ -54,7 +56,10 @@ impl Lowerer<'_> {
         let is_at_hand = |value| value < turn || self.function.as_constant(value).is_some();
         let stride = |&at: &ValueId| is_at_hand(at).then(|| Some(self.lanes(at).as_affine()?.1))?;
         let ty = self.function.ty(*array).scalar;
+        // A tile is read before its turns, and so before any check that they make.
+        let is_ready = *last == turn || self.knows(Fact::InRange(load.result(0), row.len()));
         unchecked(self.function, *last) == turn
+            && is_ready
             && is_at_hand(*array)
             && ty.size() >= 4
             && self.fills_vectors(ty)
