@@ -1,5 +1,6 @@
 //! Random programs of the shapes that get a schedule of their own, which the grammar seldom makes.
 
+mod bytes;
 mod gathers;
 mod nests;
 mod stencils;
@@ -149,6 +150,7 @@ families! {
     shifted_loads 14 stencils::SHIFTED_LOADS;
     products 22 nests::PRODUCTS;
     outer_lanes 22 nests::OUTER_LANES;
-    gathered_loads 16 gathers::GATHERS;
+    gathered_loads 18 gathers::GATHERS;
+    narrowed 6 bytes::BYTES;
     keys_and_segments 10 nests::KEYS_AND_SEGMENTS;
 }

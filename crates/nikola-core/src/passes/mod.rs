@@ -11,6 +11,7 @@ mod flatten;
 mod fuse;
 mod hoist;
 mod merge;
+mod narrow;
 mod pack;
 mod quiet;
 mod record;
@@ -60,6 +61,7 @@ passes! {
     CUT "cut" cut::cut_loops;
     PACK "pack" |function| pack::pack(function, |_| true);
     PACK_NESTS "pack_nests" |function| pack::pack(function, |product| product.middle.is_some());
+    NARROW "narrow" narrow::narrow;
     QUIET "quiet" quiet::remove_prints;
 }
 
@@ -150,6 +152,7 @@ pub fn arrange(mut function: Function, options: &Options) -> Result<Function> {
     if !options.unoptimised {
         run_and_tidy(&mut function, &[FLATTEN])?;
         [CUT, PACK].into_iter().try_for_each(|pass| run_and_hoist(&mut function, pass))?;
+        run_and_tidy(&mut function, &[NARROW])?;
     }
     Ok(function)
 }
