@@ -3,6 +3,7 @@
 mod bytes;
 mod gathers;
 mod nests;
+mod states;
 mod stencils;
 
 use crate::campaign::seeds;
@@ -152,5 +153,6 @@ families! {
     outer_lanes 22 nests::OUTER_LANES;
     gathered_loads 18 gathers::GATHERS;
     narrowed 6 bytes::BYTES;
+    states_in_place 16 states::STATES;
     keys_and_segments 10 nests::KEYS_AND_SEGMENTS;
 }

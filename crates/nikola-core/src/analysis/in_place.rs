@@ -1,6 +1,6 @@
-//! Whether an `update` may write a result over the parameter that it replaces.
+//! Whether an array may be written over one that it replaces.
 
-use crate::ir::{Function, OpKind, Sink};
+use crate::ir::{Function, Op, OpKind, Sink, ValueId};
 
 /// True if result `number` may share its memory with parameter `number`, given equal shapes.
 ///
@@ -39,14 +39,17 @@ pub fn can_overwrite_parameter(function: &Function, number: usize) -> bool {
         layout.sink == Sink::Store && layout.results.contains(&writer.result_number(result))
     });
     if stores {
-        let indices = &function[writer.regions[0]].params;
-        function.walk(writer.regions[0], &mut |_, op| {
-            reads -= usize::from(
-                op.kind == OpKind::Load
-                    && op.operands[0] == param
-                    && op.operands[1..] == indices[..],
-            );
-        });
+        reads -= loads_at_own_index(function, writer, param);
     }
     !is_aliased && reads == 0
+}
+
+/// How many loads in the body of `sweep` read `array` at the sweep's own index.
+pub fn loads_at_own_index(function: &Function, sweep: &Op, array: ValueId) -> usize {
+    let (indices, mut loads) = (&function[sweep.regions[0]].params, 0);
+    function.walk(sweep.regions[0], &mut |_, op| {
+        let is_load = op.kind == OpKind::Load && op.operands[0] == array;
+        loads += usize::from(is_load && op.operands[1..] == indices[..]);
+    });
+    loads
 }

@@ -18,7 +18,7 @@ pub use bounds::{
 pub use constant_panel::ConstantPanel;
 pub use cost::{GUESSED_TURNS, LOAD_COST, op_cost, region_cost};
 pub use dependence::{Dependence, fed_along, fed_within, ops_fed_by};
-pub use in_place::can_overwrite_parameter;
+pub use in_place::{can_overwrite_parameter, loads_at_own_index};
 pub use interior::{Bound, Fact, Interior, Limit, Loop};
 pub use lifetimes::Lifetimes;
 pub use lines::fused_lines;

@@ -77,6 +77,8 @@ impl Array {
 pub enum Destination {
     /// The caller's storage for the result with this number.
     Result(usize),
+    /// The memory of an array that is dying, if it has the same shape.
+    Over(Array),
     /// A part of a larger array. The array fails `check` unless it has this shape.
     Part {
         data: Expr,
@@ -86,6 +88,11 @@ pub enum Destination {
         is_seen: bool,
         is_large: Option<Var>,
     },
+}
+
+/// Whether two shapes differ, or `None` if they are plainly the same.
+fn difference(one: &[Expr], other: &[Expr]) -> Option<Expr> {
+    one.iter().zip(other).filter(|(a, b)| a != b).map(|(a, b)| a.differs(b)).reduce(|a, b| a.or(b))
 }
 
 impl Lowerer<'_> {
@@ -173,6 +180,10 @@ impl Lowerer<'_> {
                 self.check_shape(&shape, extents, &check, site);
                 self.declare("part", Kind::Pointer(ty.scalar), data)
             }
+            Some(Destination::Over(old)) => {
+                let differs = difference(&old.extents, extents);
+                return self.reuse(old, differs, extents, count, site);
+            }
             None => {
                 return Array {
                     extents: extents.to_vec(),
@@ -190,9 +201,7 @@ impl Lowerer<'_> {
         check: &Check,
         site: SiteId,
     ) {
-        let differences =
-            wanted.iter().zip(found).filter(|(a, b)| a != b).map(|(a, b)| a.differs(b));
-        if let Some(differs) = differences.reduce(|a, b| a.or(b)) {
+        if let Some(differs) = difference(wanted, found) {
             self.fail_if(differs, check, site, &[wanted, found].concat());
         }
     }

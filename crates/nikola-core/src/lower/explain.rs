@@ -112,13 +112,14 @@ impl Notes {
     }
 
     pub fn array(&mut self, ty: Type, destination: Option<&Destination>) {
-        self.temporaries += usize::from(destination.is_none() && self.repeats == 0);
+        let is_temporary = matches!(destination, None | Some(Destination::Over(_)));
+        self.temporaries += usize::from(is_temporary && self.repeats == 0);
         self.line(&match destination {
             Some(Destination::Result(number)) => format!("writes result {number}, {ty}, in place"),
             Some(Destination::Part { .. }) => {
                 format!("writes its part, {ty}, of a larger array in place")
             }
-            None => format!("writes a temporary {ty}"),
+            None | Some(Destination::Over(_)) => format!("writes a temporary {ty}"),
         });
     }
 

@@ -30,6 +30,7 @@ mod nearby;
 mod nest;
 mod prefetch;
 mod results;
+mod reuse;
 mod rows;
 mod runs;
 mod schedule;

@@ -3,6 +3,7 @@
 use super::arrays::{Array, Destination};
 use super::lanes::Lanes;
 use super::{Binding, Lowerer};
+use crate::analysis::loads_at_own_index;
 use crate::ir::{
     Def, Function, Map, Op, OpKind, RegionId, ScalarType, Set, Sink, SinkLayout, SiteId, Type,
     ValueId, Values,
@@ -102,27 +103,22 @@ impl Lowerer<'_> {
         Binding::Array(Array::new(data, Expr::Null, (0..ty.rank()).map(extent).collect()))
     }
 
-    /// Whether `update` may have `sweep` write a result over an argument that it reads.
+    /// Whether `sweep` may write over an array that it reads: a loop's state, or by `update`, an
+    /// argument.
     pub(super) fn may_overwrite_an_input(&self, sweep: &Op) -> bool {
         let function = self.function;
-        let overwritten =
-            sweep.results().filter_map(|result| match self.destinations.get(&result) {
-                Some(&Destination::Result(number)) => function.body().params.get(number),
-                _ => None,
-            });
-        let indices = &function[sweep.regions[0]].params;
-        overwritten.into_iter().any(|&param| {
-            let (mut at_own_index, mut elsewhere) = (false, false);
+        let is_read_in_step = |&param: &ValueId| {
+            let mut loads = 0;
             function.walk(sweep.regions[0], &mut |_, op| {
-                if op.kind == OpKind::Load && op.operands[0] == param {
-                    *if op.operands[1..] == indices[..] {
-                        &mut at_own_index
-                    } else {
-                        &mut elsewhere
-                    } = true;
-                }
+                loads += usize::from(op.kind == OpKind::Load && op.operands[0] == param);
             });
-            at_own_index && !elsewhere
+            loads > 0 && loads == loads_at_own_index(function, sweep, param)
+        };
+        sweep.results().any(|result| match self.destinations.get(&result) {
+            Some(&Destination::Result(number)) => {
+                function.body().params.get(number).is_some_and(is_read_in_step)
+            }
+            other => matches!(other, Some(Destination::Over(_))),
         })
     }
 }

@@ -46,13 +46,14 @@ impl Lowerer<'_> {
             this.timed(op, |this| {
                 let extents = this.scalars(op.extents());
                 let count = this.count_elements(&extents, op.site);
-                this.with_each_schedule(op, &|this, schedule| {
+                let write = |this: &mut Self, schedule| {
                     let made = this.with_scratch(|this| {
                         let sweep = this.begin_sweep(op, schedule, extents.clone(), count);
                         this.fill_sinks(&sweep)
                     });
                     this.set_all(&results, &made);
-                });
+                };
+                this.with_state_reused(op, |this| this.with_each_schedule(op, &write));
             });
         });
         results

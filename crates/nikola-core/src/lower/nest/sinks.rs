@@ -2,7 +2,7 @@
 
 use crate::analysis::{keeps_first_best, unchecked};
 use crate::ir::{Check, Op, OpKind, RegionId, ScalarOp, ScalarType, Sink, SinkLayout, ValueId};
-use crate::kernel::{Expr, Kind, Stmt, Var, Writer, call};
+use crate::kernel::{Expr, Var, call};
 use crate::lower::arrays::Array;
 use crate::lower::lanes::Lanes;
 use crate::lower::schedule::Nest;
@@ -167,17 +167,8 @@ fn place(code: &mut Lowerer, op: &Op, result: ValueId, extents: &[Expr], count: 
         return fresh(code);
     };
     let old = code.array(*old);
-    code.notes.line("writes over the array that it reads, if nothing else holds that");
-    let data = code.declare("array", old.data.kind, old.data);
-    let owner = code.declare("owner", Kind::Owner, &old.owner);
-    let replace = |code: &mut Lowerer| {
-        let new = code.allocate(old.ty(), count, op.site);
-        code.assign(data, new.data);
-        code.assign(owner, new.owner);
-    };
-    let is_unfit = call("is_shared", &[], [owner.into()]).or(old.extents[0].lt(count));
-    code.either(is_unfit, replace, |code| code.emit(Stmt::Do(call("retain", &[], [owner.into()]))));
-    Array { data, owner: owner.into(), extents: extents.to_vec(), ..old }
+    let is_too_short = old.extents[0].lt(count);
+    code.reuse(old, Some(is_too_short), extents, count, op.site)
 }
 
 /// Whether `op` makes only `result`, and reads `old`, which has that type, at or past its own index.

@@ -36,8 +36,10 @@ impl Lowerer<'_> {
 impl Store {
     pub fn new(code: &mut Lowerer, sweep: &Sweep, result: ValueId, may_stream: bool) -> Self {
         let array = code.place(result, &sweep.extents, sweep.count, sweep.op.site);
+        // Lines that were just read are in the cache already.
+        let is_in_place = matches!(code.destinations.get(&result), Some(Destination::Over(_)));
         let is_large = match sweep.tasks {
-            _ if !may_stream => None,
+            _ if !may_stream || is_in_place => None,
             Some(_) => Some(code.is_for_streaming(result, sweep.count)),
             None => code.is_part_for_streaming(result),
         };
