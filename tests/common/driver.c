@@ -64,7 +64,7 @@ static i64 threads(nk_worker *w) {
 // Backwards, since no task may rely on an earlier one.
 static int launch(nk_worker *w, nk_kernel kernel, void *shared, i64 tasks) {
   while (tasks-- > 0) {
-    nk_worker helper = {w->runtime, NULL, NULL};
+    nk_worker helper = {.runtime = w->runtime};
     if (kernel(&helper, shared, tasks)) return 1;
   }
   return 0;
@@ -126,7 +126,7 @@ int main(void) {
   }
 
   const nk_runtime runtime = {threads, launch, allocate, release, place_result, set_result, fail};
-  nk_worker worker = {&runtime, NULL, NULL};
+  nk_worker worker = {.runtime = &runtime};
   if (!nk_main(&worker, arguments) != !has_failed) give_up("the status and the report disagree");
   if (has_failed) return 0;
 

@@ -92,5 +92,5 @@ int main(NK_UNUSED int argc, char **argv) {
   get(&count, 8);
   get(results, count * (i64)sizeof *results);
   const nk_runtime runtime = {threads, launch, allocate, release, place_result, set_result, fail};
-  return run(&(nk_worker){&runtime, NULL, NULL}, arguments);
+  return run(&(nk_worker){.runtime = &runtime}, arguments);
 }

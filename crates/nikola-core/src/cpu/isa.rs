@@ -116,6 +116,15 @@ impl Isa {
     }
 }
 
+/// Whether AVX-512's gather beats a load for each lane here. It does from Sapphire Rapids on, which
+/// this feature marks. Zen 4 runs it from microcode, and Downfall's mitigation slows older Xeons.
+pub(super) fn gathers_fast() -> bool {
+    cfg_select! {
+        target_arch = "x86_64" => std::arch::is_x86_feature_detected!("avx512fp16"),
+        _ => false,
+    }
+}
+
 impl fmt::Display for Isa {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {

@@ -1,5 +1,6 @@
 //! The Rust side of `runtime.h`: threads, memory, results and failures.
 
+use super::isa;
 use super::library::Library;
 use super::pool::{Owner, Pool};
 use super::sharing::{Claims, share_tasks};
@@ -91,6 +92,7 @@ pub struct Worker<'a> {
     table: &'a Table<Self>,
     arguments: *const Argument,
     mark: Option<extern "C" fn(&mut Worker, i64)>,
+    gathers_fast: bool,
     call: &'a Call<'a>,
     pool: Pool,
     /// Only the worker that runs the host plan has these.
@@ -104,6 +106,7 @@ impl<'a> Worker<'a> {
             table: &Table { threads, launch, allocate, free, place_result, set_result, fail },
             arguments: ptr::null(),
             mark: None,
+            gathers_fast: isa::gathers_fast(),
             call,
             pool,
             results,

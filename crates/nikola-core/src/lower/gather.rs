@@ -4,7 +4,7 @@ use super::Lowerer;
 use super::arrays::Array;
 use super::lanes::{Form, Lanes, affine_at};
 use crate::ir::{Constant, Op, ScalarOp, ScalarType, ValueId};
-use crate::kernel::{Expr, Kind};
+use crate::kernel::{Expr, Kind, call};
 
 impl Lowerer<'_> {
     pub(super) fn gather(&mut self, op: &Op, array: &Array) -> Lanes {
@@ -15,10 +15,34 @@ impl Lowerer<'_> {
                 self.check_load_if(&outside, op, array);
             }
         }
+        if let Some(gathered) = self.gather_words(array, &at) {
+            return gathered;
+        }
         let axes: Vec<_> = at.iter().map(|index| self.safe_lanes(index)).collect();
         self.load_lanes(array.ty(), |lane| {
             array.address(axes.iter().map(|lanes| lanes[lane].clone()).collect()).at(0)
         })
+    }
+
+    /// The form that AVX-512 has an instruction for, which the processor may or may not prefer.
+    fn gather_words(&mut self, array: &Array, at: &[Lanes]) -> Option<Lanes> {
+        let ([index @ Lanes { ty: ScalarType::I32, form: Form::Varying(_) }], ty) =
+            (at, array.ty())
+        else {
+            return None;
+        };
+        let is_plain = array.lanes == 1 && array.ring.is_none() && ty.size() == 4;
+        (is_plain && self.width == 64 && self.group.lanes >= self.per_vector(ty)).then_some(())?;
+        let index = self.zero_if_inactive(index);
+        let gather =
+            |part| call("gather", &[Kind::Vector(ty)], [Expr::Worker, array.data.into(), part]);
+        let parts = self.parts(&index, index.ty).into_iter().map(gather).collect();
+        Some(self.name_parts(ty, ty, parts))
+    }
+
+    fn zero_if_inactive(&mut self, index: &Lanes) -> Lanes {
+        let Some(mask) = self.group.mask.clone() else { return index.clone() };
+        self.select(&mask, index, &Lanes::constant(Constant::from_int(index.ty, 0)))
     }
 
     /// The integer that an index was widened from, whose lanes are cheaper to test and take out.
@@ -57,16 +81,14 @@ impl Lowerer<'_> {
     /// Each lane of an index that is valid in the active lanes, with a valid one for the others.
     fn safe_lanes(&mut self, index: &Lanes) -> Vec<Expr> {
         let lanes = 0..self.group.lanes;
-        let index = match (&index.form, self.group.count, self.group.mask.clone()) {
-            (Form::Uniform(_), ..) | (.., None) => index.clone(),
-            (Form::Affine { base, stride }, Some(_), _) if !self.group.has_diverged => {
+        let index = match (&index.form, self.group.count, &self.group.mask) {
+            (Form::Uniform(_), ..) => index.clone(),
+            (Form::Affine { base, stride }, Some(_), Some(_)) if !self.group.has_diverged => {
                 return lanes
                     .map(|lane| affine_at(base, *stride, self.group.nearest[lane].into()))
                     .collect();
             }
-            (.., Some(mask)) => {
-                self.select(&mask, index, &Lanes::constant(Constant::from_int(index.ty, 0)))
-            }
+            _ => self.zero_if_inactive(index),
         };
         if index.lane_type().is_none_or(|ty| ty.size() != 4) {
             return lanes.map(|lane| self.lane(&index, lane).cast(Kind::INDEX)).collect();

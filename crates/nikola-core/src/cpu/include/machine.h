@@ -83,6 +83,7 @@ typedef long long nk_chunk __attribute__((vector_size(16)));
 #define NK_ROUND_f64(a, mode) __builtin_ia32_rndscalepd_mask(a, mode, a, 0xff, 4)
 #define NK_LOAD_BYTES(place, bits) __builtin_ia32_loaddquqi512_mask(place, (nk_chars){0}, bits)
 #define NK_STORE_BYTES(place, bits, bytes) __builtin_ia32_storedquqi512_mask(place, bytes, bits)
+#define NK_GATHER_WORDS(base, at) __builtin_ia32_gathersiv16si((vi32){0}, base, at, 0xffff, 4)
 #define NK_WORD_BITS(mask) __builtin_ia32_cvtd2mask512((vi32)mask)
 #define NK_COMPRESS_WORDS(words, bits) __builtin_ia32_compresssi512_mask(words, words, bits)
 #define NK_LESSER_f32(a, b) NK_INSTRUCTION("vminps", a, b)

@@ -122,6 +122,30 @@ NK_MOVES(u64)
 NK_MOVES(f32)
 NK_MOVES(f64)
 
+#ifdef NK_GATHER_WORDS
+#define NK_CAN_GATHER 1
+#else
+#define NK_CAN_GATHER 0
+#define NK_GATHER_WORDS(base, at) (vi32){0}
+#endif
+
+// For vectors of 16 lanes, with no negative index. Taking lanes out is what costs, so they come in
+// pairs.
+#define NK_LOAD_PAIR(base, pair) base[pair & UINT32_MAX], base[pair >> 32]
+#define NK_GATHER(T)                                                            \
+  NK_INLINE v##T nk_gather_v##T(const nk_worker *w, const T *base, vi32 at) {   \
+    if (NK_CAN_GATHER && w->gathers_fast) return (v##T)NK_GATHER_WORDS(base, at); \
+    const vu64 pairs = (vu64)at;                                                \
+    return (v##T){NK_LOAD_PAIR(base, pairs[0]), NK_LOAD_PAIR(base, pairs[1]),   \
+                  NK_LOAD_PAIR(base, pairs[2]), NK_LOAD_PAIR(base, pairs[3]),   \
+                  NK_LOAD_PAIR(base, pairs[4]), NK_LOAD_PAIR(base, pairs[5]),   \
+                  NK_LOAD_PAIR(base, pairs[6]), NK_LOAD_PAIR(base, pairs[7])};  \
+  }
+
+NK_GATHER(i32)
+NK_GATHER(u32)
+NK_GATHER(f32)
+
 // Asks for the `bytes` that lie `ahead` bytes past `place`, which need not be in the array.
 NK_INLINE void nk_prefetch(const void *place, i64 ahead, i64 bytes) {
   for (i64 line = 0; line < bytes; line += 64)

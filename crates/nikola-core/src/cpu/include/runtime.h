@@ -69,6 +69,8 @@ struct nk_worker {
   const nk_argument *arguments;
   // While profiling, it is called with -1 before each kernel, and with its site after. Else null.
   void (*mark)(nk_worker *w, i64 site);
+  // Whether the gather instruction is known to beat a load for each lane.
+  u8 gathers_fast;
 };
 
 static __attribute__((cold, noinline, unused)) void nk_report(nk_worker *w, i64 check,

@@ -40,6 +40,8 @@ struct Worker<'a> {
     table: &'a Table<Self>,
     arguments: *const Argument,
     mark: extern "C" fn(&mut Worker, i64),
+    /// Never, since the probe would not see what that instruction reads.
+    gathers_fast: bool,
     interface: &'a Interface,
     pool: Pool<Arena>,
     /// The probe points to it too.
@@ -68,6 +70,7 @@ pub unsafe fn run(
         table: &Table { threads, launch, allocate, free, place_result, set_result, fail },
         arguments: ptr::null(),
         mark,
+        gathers_fast: false,
         interface,
         pool: Pool::on(arena),
         model,

@@ -57,7 +57,7 @@ static void nk_run(nk_call *call) {
     __builtin_memcpy(arguments[k].shape, input->shape, sizeof input->shape);
   }
   nk_team team = {.call = call};
-  nk_thread thread = {{&runtime, NULL, NULL}, &team, false, NULL, {NULL}};
+  nk_thread thread = {{.runtime = &runtime}, &team, false, NULL, {NULL}};
   NK_LOCK(init, &team);
   nk_main(&thread.worker, arguments);
   nk_end_thread(&thread);

@@ -114,7 +114,7 @@ static int nk_share_tasks(nk_thread *caller, nk_kernel kernel, void *shared, i64
   int has_failed = 0;
 #pragma omp parallel num_threads(threads)
   {
-    nk_thread thread = {{caller->worker.runtime, NULL, NULL}, caller->team, true, NULL, {NULL}};
+    nk_thread thread = {{.runtime = caller->worker.runtime}, caller->team, true, NULL, {NULL}};
     for (int turn = 0; turn < stretches; turn++) {
       const int stretch = (omp_get_thread_num() + turn) % stretches;
       const i64 end = nk_strip_start(tasks, stretches, stretch + 1);
