@@ -118,3 +118,20 @@ fn narrow_vectors_assemble_with_the_registers_of_wide_ones() {
     let code = output_of(compiler.args(["-S", "-o-"]));
     assert!(code.contains("vinsertf128") && code.contains("%ymm31"));
 }
+
+#[test]
+#[ignore = "needs gcc and clang for x86-64"]
+fn a_helper_for_one_width_is_hidden_from_the_others() {
+    let folder = TempDir::new().unwrap();
+    let lookup = |table: Floats, places: Vector<Cpu, i32>| table.gather(places);
+    Export::new("lookup").c(lookup).unwrap().write_to(folder.path()).unwrap();
+    for (command, gathers) in [
+        ("gcc -O1", false),
+        ("clang -O1 -march=haswell", false),
+        ("clang -O1 -march=skylake-avx512", true),
+    ] {
+        let mut compiler = Cc::native(command).start(folder.path());
+        let code = output_of(compiler.args(["-S", "-o-", "lookup.c"]));
+        assert_eq!(code.contains("vpgatherdd"), gathers, "{command}");
+    }
+}

@@ -142,9 +142,11 @@ NK_MOVES(f64)
                   NK_LOAD_PAIR(base, pairs[6]), NK_LOAD_PAIR(base, pairs[7])};  \
   }
 
+#if NK_WIDTH == 64
 NK_GATHER(i32)
 NK_GATHER(u32)
 NK_GATHER(f32)
+#endif
 
 // Asks for the `bytes` that lie `ahead` bytes past `place`, which need not be in the array.
 NK_INLINE void nk_prefetch(const void *place, i64 ahead, i64 bytes) {
