@@ -29,7 +29,8 @@ LINK = re.compile(r'<a [^>]*title="\w+ (\w+)::[^"]*"[^>]*>([^<]*)</a>')
 MEMBER = re.compile(
     r'<section id="(?P<id>[^"]*)" class="(?P<classes>[^"]*)">(?:(?!</section>).)*?'
     r'<h[34] class="code-header">(?P<code>.*?)</h[34]>'
-    r'(?P<docs></section>(</summary>)?(<span class="item-info">.*?</span>)?<div class="docblock">)?',
+    r'(?P<docs></section>(</summary>)?(<span class="item-info">.*?</span>)?'
+    r'<div class="docblock">)?',
     re.DOTALL,
 )
 
