@@ -25,11 +25,23 @@ sanitizer_package() {
     # Older distributions ship the runtime with clang itself.
 }
 
+# cocotb loads Python into the simulator, and Debian's python3 comes without that library.
+has_libpython() {
+    local python
+    python=$(find_python) || return 1
+    "$python" - <<'END'
+import pathlib, sys, sysconfig
+folder, name = pathlib.Path(sysconfig.get_config_var("LIBDIR")), f"libpython3.{sys.version_info.minor}*.so*"
+sys.exit(not any(file.exists() for pattern in (name, f"*/{name}") for file in folder.glob(pattern)))
+END
+}
+
 missing_packages() {
     links cc || echo gcc libc6-dev
     have g++ || echo g++
     have git || echo git
     find_python >/dev/null || echo python3 python3-venv
+    has_libpython || echo libpython3-dev
     have verilator || echo verilator
     have iverilog || echo iverilog
     have yosys || echo yosys
