@@ -40,6 +40,7 @@ missing_packages() {
     links cc || echo gcc libc6-dev
     have g++ || echo g++
     have git || echo git
+    have make || echo make
     find_python >/dev/null || echo python3 python3-venv
     has_libpython || echo libpython3-dev
     have verilator || echo verilator
@@ -88,6 +89,13 @@ need_system_packages() {
     "${apt[@]}" install --yes --no-install-recommends "${packages[@]}" >/dev/null || true
     missing=$(missing_packages | xargs)
     [[ -z $missing ]] || fail "$advice $missing"
+}
+
+# One test needs a terminal, and a bare chroot can make none.
+need_terminals() {
+    (: <>/dev/ptmx) 2>/dev/null && return
+    echo "The tests need terminals, so devpts will now be mounted on /dev/pts."
+    mount -t devpts -o ptmxmode=666 devpts /dev/pts || fail "mount it as root, and run this again"
 }
 
 need_rust_components() {
